@@ -1,0 +1,1 @@
+"""The shipped character and models."""

@@ -1,0 +1,1 @@
+"""Kineme's Blender extension."""

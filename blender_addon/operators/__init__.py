@@ -1,0 +1,1 @@
+"""Operators: read properties, call the backend, call scene, report."""

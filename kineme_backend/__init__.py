@@ -1,0 +1,1 @@
+"""Head motion: read it, find its kinemes, label it and generate more."""

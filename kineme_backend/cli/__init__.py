@@ -1,0 +1,56 @@
+"""The `kineme` command. Each module holds one thin `command`, and imports what is heavy only when it runs."""
+
+import signal
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from ..errors import KinemeError
+from .terminal import reporting
+
+COMMANDS = (
+    "generate",
+    "style",
+    "render",
+    "gallery",
+    "apply",
+    "convert",
+    "info",
+    "analyze",
+    "train",
+    "evaluate",
+    "iemocap",
+    "track",
+    "detect",
+    "train-detector",
+    "evaluate-detector",
+    "batch",
+)
+HELP = """Head motion: read it, label it, generate it, and put it on a character.
+
+Example: kineme generate --emotion joy --seconds 10 -o joy.csv
+"""
+
+
+def build_app(first_word: str | None = None) -> typer.Typer:
+    """The app with every command, or only with the one that is about to run."""
+    app = typer.Typer(rich_markup_mode=None, add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
+    app.callback(help=HELP)(lambda: None)
+    for name in [first_word] if first_word in COMMANDS else COMMANDS:
+        if find_spec(f".{name.replace('-', '_')}", __name__):
+            app.command(name)(import_module(f".{name.replace('-', '_')}", __name__).command)
+    return app
+
+
+def main(args: list[str] | None = None) -> None:
+    args = sys.argv[1:] if args is None else args
+    # Unwinding lets unfinished outputs remove their scratch files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with reporting():
+            build_app(args[0] if args else None)(args, prog_name="kineme")
+    except KinemeError as error:
+        print(f"kineme: {error}", file=sys.stderr)
+        sys.exit(1)

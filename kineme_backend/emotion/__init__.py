@@ -1,0 +1,1 @@
+"""Emotion recognisers and their evaluation."""

@@ -1,0 +1,95 @@
+"""The model file: the fitted parts that a training produced, and the credit for its data."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .archive import read_archive, write_archive
+from .errors import KinemeError
+from .files import PathLike, reading
+from .shipped import asset_path
+from .stored import from_plain, to_plain
+
+if TYPE_CHECKING:
+    from .emotion.recogniser import Recogniser
+    from .kinemes.codebook import Codebook
+    from .kinemes.hmm import EmotionHmms
+    from .movement.detector import Detector
+    from .synthesis.performer import Performer
+
+DEFAULT_MODEL = "default.kineme"
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Each part is unpacked and checked when first used, so a command imports only what it needs."""
+
+    credit: str = ""
+    parts: dict[str, Any] = field(default_factory=dict, repr=False)
+    name: str = "the model"
+
+    def with_parts(self, **parts: Any) -> "Model":
+        """A copy with these fitted parts added or replaced."""
+        return replace(self, parts=self.parts | to_plain(parts))
+
+    def save(self, path: PathLike) -> None:
+        write_archive({"credit": self.credit, "parts": self.parts}, path)
+
+    @cached_property
+    def codebook(self) -> "Codebook":
+        from .kinemes.codebook import Codebook
+
+        return self._part("codebook", Codebook, "kineme train")
+
+    @cached_property
+    def hmms(self) -> "EmotionHmms":
+        from .kinemes.hmm import EmotionHmms
+
+        return self._part("hmms", EmotionHmms, "kineme train")
+
+    @cached_property
+    def performer(self) -> "Performer":
+        from .synthesis.performer import Performer
+
+        return self._part("performer", Performer, "kineme train")
+
+    @cached_property
+    def recogniser(self) -> "Recogniser":
+        from .emotion.recogniser import Recogniser
+
+        return self._part("recogniser", Recogniser, "kineme train")
+
+    @cached_property
+    def detector(self) -> "Detector":
+        from .movement.detector import Detector
+
+        return self._part("detector", Detector, "kineme train-detector")
+
+    def _part(self, name: str, hint: Any, command: str) -> Any:
+        if name not in self.parts:
+            raise KinemeError(f"{self.name}: has no {name}; use a model made by `{command}`")
+        try:
+            return from_plain(hint, self.parts[name], name)
+        except ValueError as error:
+            raise KinemeError(f"{self.name}: the model is malformed: {error}; get or train it again") from error
+
+
+def model_path(path: PathLike | None) -> Path:
+    return asset_path(DEFAULT_MODEL) if path is None else Path(path)
+
+
+def load_model(path: PathLike | None = None) -> Model:
+    """Read a model, by default the shipped one. It runs no code, and is read again only if the file has changed."""
+    with reading(model_path(path)) as file:
+        status = file.stat()
+    return _load(file, (status.st_ino, status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(maxsize=4)
+def _load(path: Path, _version: tuple[int, int, int]) -> Model:
+    content = read_archive(path)
+    credit, parts = content.get("credit"), content.get("parts")
+    if not isinstance(credit, str) or not isinstance(parts, dict):
+        raise KinemeError(f"{path}: the model is malformed: it lacks its credit or parts; get or train it again")
+    return Model(credit, parts, str(path))

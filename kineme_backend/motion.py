@@ -1,0 +1,155 @@
+"""HeadMotion, the one type that every reader returns and every stage takes."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Array
+from .errors import KinemeError
+
+if TYPE_CHECKING:
+    from scipy.spatial.transform import Rotation
+
+AXES = ("pitch", "yaw", "roll")
+CHANNELS = ("angles", "position", "confidence")
+
+
+def to_rotation(angles: ArrayLike) -> "Rotation":
+    """(..., 3) degrees of pitch, yaw and roll as `Ry(yaw) Rx(-pitch) Rz(roll)`: X left, Y up, Z forward."""
+    from scipy.spatial.transform import Rotation
+
+    return Rotation.from_euler("YXZ", np.asarray(angles, float)[..., [1, 0, 2]] * [1, -1, 1], degrees=True)
+
+
+def to_angles(rotation: "Rotation") -> Array:
+    """The inverse of `to_rotation`, without jumps of a whole turn along a series."""
+    angles = rotation.as_euler("YXZ", degrees=True)[..., [1, 0, 2]] * [-1, 1, 1] + 0.0
+    return np.unwrap(angles, period=360, axis=0) if angles.ndim > 1 else angles
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a motion came from. `details` holds what `kineme info` shows, such as the joints that were used."""
+
+    name: str = "the motion"
+    format: str = ""
+    details: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class HeadMotion:
+    """A head's pose over time. NaN marks a missing sample.
+
+    times: (n,) seconds.
+    angles: (n, 3) degrees. +pitch lifts the chin, +yaw turns to the subject's own left, and +roll tips the crown
+        toward their own right shoulder. All NaN in a 2D track.
+    position: (n, 2) pixels in the picture, y down, if known.
+    confidence: (n,) from 0 to 1, if known.
+    """
+
+    times: Array
+    angles: Array
+    position: Array | None = None
+    confidence: Array | None = None
+    source: Source = Source()
+
+    def __post_init__(self) -> None:
+        count = np.size(self.times)
+        for name, shape in {"times": (), "angles": (3,), "position": (2,), "confidence": ()}.items():
+            if getattr(self, name) is not None:
+                values = np.asarray(getattr(self, name), float)
+                if values.shape != (count, *shape):
+                    raise KinemeError(f"{self.source.name}: {name} has shape {values.shape}, not {(count, *shape)}")
+                object.__setattr__(self, name, values)
+        if not count or not np.isfinite(self.times).all():
+            raise KinemeError(f"{self.source.name}: needs at least one sample, and a time for each")
+
+    @classmethod
+    def at_rate(cls, angles: ArrayLike, rate_hz: float, start_s: float = 0.0) -> "HeadMotion":
+        """Evenly spaced (n, 3) degrees."""
+        angles = np.asarray(angles, float)
+        return cls(start_s + np.arange(len(angles)) / rate_hz, angles)
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    @property
+    def duration_s(self) -> float:
+        """From the first sample to the last."""
+        return float(self.times[-1] - self.times[0])
+
+    @property
+    def rate_hz(self) -> float:
+        """The usual rate, whatever rows were dropped and however the times were rounded; 0 for one sample."""
+        steps = np.diff(self.times)
+        steps = steps[steps > 0]
+        if not len(steps):
+            return 0.0
+        return float(1 / steps[steps < 1.6 * np.median(steps)].mean())
+
+    @property
+    def has_angles(self) -> bool:
+        return bool(np.isfinite(self.angles).all(axis=1).any())
+
+    @property
+    def present(self) -> Array:
+        """(n,) whether each sample has a pose or, in a 2D track, a position."""
+        values = self.angles if self.position is None or self.has_angles else self.position
+        return np.asarray(np.isfinite(values).all(axis=1))
+
+    def require_angles(self) -> None:
+        if not self.has_angles:
+            held = "no head pose" if self.position is None else "a 2D track, which only `kineme detect` can use"
+            raise KinemeError(f"{self.source.name}: holds {held}; this needs pitch, yaw and roll")
+
+    def _channels(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in CHANNELS if getattr(self, name) is not None}
+
+    def __getitem__(self, index: slice | Array) -> "HeadMotion":
+        """Some of the samples."""
+        return replace(self, times=self.times[index], **{name: v[index] for name, v in self._channels().items()})
+
+    def between(self, start_s: float, end_s: float) -> "HeadMotion":
+        """The samples from `start_s` to `end_s`, both included, on the same clock."""
+        first, last = np.searchsorted(self.times, [start_s - 1e-9, end_s + 1e-9])
+        return self[first:last]
+
+    def at(self, times: ArrayLike) -> "HeadMotion":
+        """Interpolated linearly at other times. The ends are held, and what borders a missing sample is missing."""
+        times = np.asarray(times, float)
+
+        def interpolate(values: Array) -> Array:
+            columns = [np.interp(times, self.times, column) for column in values.reshape(len(self), -1).T]
+            return np.stack(columns, axis=1).reshape(len(times), *values.shape[1:])
+
+        return replace(self, times=times, **{name: interpolate(v) for name, v in self._channels().items()})
+
+    def resample(self, rate_hz: float) -> "HeadMotion":
+        """Evenly spaced from the first sample."""
+        # The slack keeps the last frame of a file whose times are rounded to milliseconds.
+        return self.at(self.times[0] + np.arange(int(self.duration_s * rate_hz + 0.05) + 1) / rate_hz)
+
+    def starting_at(self, start_s: float) -> "HeadMotion":
+        return replace(self, times=self.times - self.times[0] + start_s)
+
+    def median_pose(self) -> Array:
+        """(3,) degrees: the usual choice of a neutral pose."""
+        self.require_angles()
+        return np.asarray(np.median(self.angles[self.present], axis=0))
+
+    def with_neutral(self, pose: ArrayLike) -> "HeadMotion":
+        """Measured from `pose` (3,), as if the camera or sensor had been lined up with it."""
+        self.require_angles()
+        angles, present = np.full_like(self.angles, np.nan), self.present
+        angles[present] = to_angles(to_rotation(pose).inv() * to_rotation(self.angles[present]))
+        return replace(self, angles=angles)
+
+    def flipped(self, axes: Iterable[str]) -> "HeadMotion":
+        """With the sign of the named axes reversed. Yaw and roll together give the mirror image."""
+        names = set(axes)
+        if unknown := names - set(AXES):
+            raise KinemeError(f"cannot flip {', '.join(sorted(unknown))}: the axes are {', '.join(AXES)}")
+        return replace(self, angles=self.angles * [-1 if axis in names else 1 for axis in AXES])

@@ -1,0 +1,1 @@
+"""Nods, shakes and other movements: detectors and their evaluation."""

@@ -1,0 +1,32 @@
+"""Labelled stretches of time: kinemes, emotions and movements alike."""
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .arrays import Array
+
+
+@dataclass(frozen=True)
+class Span:
+    """From `start` up to `end`, in seconds on the motion's clock. `extra` holds a file's further columns."""
+
+    start: float
+    end: float
+    label: str
+    confidence: float | None = None
+    extra: Mapping[str, str | float] = field(default_factory=dict, hash=False)
+
+
+def span_at(spans: Sequence[Span], time: float) -> Span | None:
+    """The span that holds `time`, among spans that are in order and do not overlap."""
+    index = bisect_right(spans, time, key=lambda span: span.start) - 1
+    return spans[index] if index >= 0 and time < spans[index].end else None
+
+
+def runs(mask: Array) -> tuple[Array, Array]:
+    """The first index of each run of true values, and the index after its last."""
+    edges = np.diff(np.asarray(mask, np.int8), prepend=0, append=0)
+    return np.flatnonzero(edges == 1), np.flatnonzero(edges == -1)

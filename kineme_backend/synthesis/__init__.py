@@ -1,0 +1,1 @@
+"""From a direction, through sampled kinemes, to motion."""

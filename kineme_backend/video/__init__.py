@@ -1,0 +1,1 @@
+"""From the faces in a video to head motion, and from pictures to a video."""
