@@ -1,0 +1,54 @@
+"""Fit the shipped model on the MPI and ReActIdle corpora: `python -m tools.default_model [PART...]`."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from kineme_backend.cli.terminal import reporting
+from kineme_backend.corpus import Clip
+from kineme_backend.formats import read_corpus
+from kineme_backend.kinemes.baum_welch import fit_hmms
+from kineme_backend.kinemes.discovery import fit_codebook
+from kineme_backend.model import DEFAULT_MODEL, Model, load_model
+
+ROOT = Path(__file__).parents[1]
+CORPORA = ROOT.parent / "shared" / "corpora"
+OUTPUT = ROOT / "assets" / DEFAULT_MODEL
+PARTS = ("kinemes", "performer", "recogniser")
+CREDIT = (
+    "Fitted on the MPI Emotional Body Expressions Database (Volkova, de la Rosa, Bülthoff and Mohler 2014, "
+    "PLoS ONE 9(12): e113647; reported to be CC BY 4.0, which is unconfirmed, so no commercial use is promised) "
+    "and on ReActIdle (Atxa Landa, Lazkano, Rodriguez, Rodríguez-Moreno and Irigoien 2025, arXiv 2509.05023; MIT)."
+)
+
+
+def fit_kinemes(clips: list[Clip]) -> dict[str, object]:
+    """Mirror images are added, so that the kinemes and the HMMs favour neither side."""
+    clips = clips + [replace(clip, motion=clip.motion.flipped(["yaw", "roll"])) for clip in clips]
+    motions = [clip.motion for clip in clips]
+    codebook = fit_codebook(motions)
+    hmms = fit_hmms(codebook.encode_all(motions), [str(clip.emotion) for clip in clips], len(codebook.names))
+    return {"codebook": codebook, "hmms": hmms}
+
+
+def main(parts: list[str]) -> None:
+    """Fit all the parts, or the named ones again."""
+    mpi = read_corpus(CORPORA / "mpi" / "manifest.csv")
+    clips = mpi + read_corpus(CORPORA / "reactidle" / "manifest.csv")
+    for part in parts or PARTS:
+        if part == "kinemes":
+            fitted = fit_kinemes(clips)
+        elif part == "performer":
+            from kineme_backend.synthesis.fitting import fit_performer
+
+            fitted = {"performer": fit_performer(clips, load_model(OUTPUT).codebook)}
+        elif part == "recogniser":
+            from kineme_backend.training import fit_shipped_recogniser
+
+            fitted = {"recogniser": fit_shipped_recogniser(mpi, load_model(OUTPUT).codebook)}
+        (load_model(OUTPUT) if OUTPUT.exists() else Model(CREDIT)).with_parts(**fitted).save(OUTPUT)
+
+
+if __name__ == "__main__":
+    with reporting():
+        main(sys.argv[1:])
