@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from shutil import rmtree
 from tempfile import TemporaryDirectory
+from zlib import crc32
 
 from .errors import KinemeError
 
 PathLike = str | os.PathLike[str]
+SCRATCH = ".kineme-"
 
 
 @contextmanager
@@ -24,10 +27,21 @@ def reading(path: PathLike) -> Iterator[Path]:
 
 def refuse_overwrite(output: PathLike, inputs: Iterable[PathLike | None]) -> None:
     """Refuse an output that is one of the inputs, under any name or link."""
-    if Path(output).exists():
-        for path in inputs:
-            if path is not None and Path(path).exists() and Path(output).samefile(path):
-                raise KinemeError(f"{output}: the output would overwrite an input; choose another name")
+    refuse_overwrites([output], inputs)
+
+
+def refuse_overwrites(outputs: Iterable[PathLike], inputs: Iterable[PathLike | None]) -> None:
+    taken = {_identity(path) for path in inputs if path is not None} - {None}
+    for output in outputs:
+        if _identity(output) in taken:
+            raise KinemeError(f"{output}: the output would overwrite an input; choose another name")
+
+
+def _identity(path: PathLike) -> tuple[int, int] | None:
+    with suppress(OSError):
+        status = Path(path).stat()
+        return status.st_dev, status.st_ino
+    return None
 
 
 @contextmanager
@@ -35,11 +49,11 @@ def whole_file(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Iterat
     """Yield a scratch path with the same name, which replaces `path` only if the block ends well."""
     refuse_overwrite(path, inputs)
     target = Path(path).resolve()
-    if target.is_dir():
-        raise KinemeError(f"{path}: is a folder; name a file to write")
     try:
+        if target.exists() and not target.is_file():
+            raise KinemeError(f"{path}: is a folder or a device; name a file to write")
         target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".kineme-", dir=target.parent) as folder:
+        with TemporaryDirectory(prefix=_scratch_prefix(target), dir=target.parent) as folder:
             scratch = Path(folder) / Path(path).name
             yield scratch
             with scratch.open("rb+") as file:
@@ -47,3 +61,16 @@ def whole_file(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Iterat
             scratch.replace(target)
     except OSError as error:
         raise KinemeError(f"{path}: cannot be written: {error.strerror or error}") from error
+
+
+def remove_scratch(outputs: Iterable[Path]) -> None:
+    """Remove what a killed process left of these outputs."""
+    prefixes = {(target.parent, _scratch_prefix(target)) for target in map(Path.resolve, outputs)}
+    for folder in {folder for folder, _ in prefixes}:
+        for scratch in folder.glob(f"{SCRATCH}*"):
+            if (folder, scratch.name[: scratch.name.rindex("-") + 1]) in prefixes:
+                rmtree(scratch, ignore_errors=True)
+
+
+def _scratch_prefix(target: Path) -> str:
+    return f"{SCRATCH}{crc32(os.fsencode(target.name)):08x}-"

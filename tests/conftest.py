@@ -20,6 +20,15 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_ledger(tmp_path_factory):
+    """Batches in the tests leave nothing in the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        folder = tmp_path_factory.mktemp("cache")
+        patch.setattr("kineme_backend.batch.ledger.user_cache_path", lambda name: folder)
+        yield
+
+
 @dataclass
 class Outcome:
     status: int

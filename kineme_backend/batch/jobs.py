@@ -1,12 +1,18 @@
 """A batch: one job for each input, resumed after an interruption and carried on past a bad item."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..files import refuse_overwrite
-from .pool import Pool
+from ..errors import KinemeError
+from ..files import reading, refuse_overwrites, remove_scratch
+from ..progress import log
+from .outcome import Outcome
+from .pool import Pool, in_order
+
+FILE_SUFFIXES = {".anvil", ".blend", ".bvh", ".csv", ".eaf", ".fbx", ".gif", ".glb", ".gltf", ".mp4", ".textgrid"}
 
 
 @dataclass(frozen=True)
@@ -20,20 +26,83 @@ class Job:
 
 
 def find_inputs(paths: Sequence[Path], suffixes: Collection[str]) -> list[Path]:
-    """The files that were named, and those with one of the suffixes in the folders that were named."""
-    return [f for p in paths for f in (sorted(c for c in p.iterdir() if c.suffix in suffixes) if p.is_dir() else [p])]
+    """The files that were named, and those with one of the suffixes directly in the folders that were named."""
+    found, wanted = [], {suffix.lower() for suffix in suffixes}
+    for path in paths:
+        with reading(path):
+            files = [path]
+            if path.is_dir():
+                files = sorted(f for f in path.iterdir() if f.suffix.lower() in wanted and f.name[0] != ".")
+        if not files:
+            raise KinemeError(f"{path}: holds no file that ends in {', '.join(sorted(wanted))}")
+        found += files
+    return found
 
 
 def name_outputs(stems: Sequence[str], output: Path, format: str | None, default: str) -> list[Path]:
     """`output` itself for one result and a name with a suffix; otherwise each stem in that folder."""
-    if len(stems) == 1 and output.suffix and not output.is_dir():
-        return [output]
+    if not output.is_dir():
+        if len(stems) == 1 and output.suffix:
+            return [output]
+        if output.exists() or output.suffix.lower() in FILE_SUFFIXES:
+            raise KinemeError(f"{output}: name a folder for the results, and choose their kind with --format")
     return [output / f"{stem}.{(format or default).lstrip('.')}" for stem in stems]
 
 
-def run_jobs(jobs: Sequence[Job], pool: Pool, task: str) -> Iterator[Any]:
-    """Yield the result of each job that succeeds, in order, then raise one error that lists those that failed."""
+def run_jobs(jobs: Sequence[Job], pool: Pool, task: str, quick: bool = False) -> Iterator[Any]:
+    """Yield the result of each job that succeeds, in order, then raise one error that lists those that failed.
+
+    Of several jobs, one that only writes its output, and returns nothing else, is skipped if it did so before and
+    nothing has changed. `quick` is as in `Pool.outcomes`.
+    """
+    _check_outputs(jobs)
+    failures = []
+    with closing(_outcomes(jobs, pool, task, quick)) as outcomes:
+        for outcome in in_order(outcomes):
+            if outcome.error is None:
+                yield outcome.value
+            elif len(jobs) == 1:
+                raise outcome.error
+            else:
+                failures.append(_failure(jobs[outcome.index], outcome.error))
+    if failures:
+        raise KinemeError("\n  ".join([f"{len(failures)} of {len(jobs)} failed:", *failures]))
+
+
+def _outcomes(jobs: Sequence[Job], pool: Pool, task: str, quick: bool) -> Generator[Outcome, None, None]:
+    if len(jobs) == 1:
+        yield from pool.outcomes({0: jobs[0].work}, task)
+        return
+    from .ledger import Ledger
+
+    ledger, calls = Ledger(), {}
+    for index, job in enumerate(jobs):
+        if job.output and ledger.has(job.work, job.inputs, job.output):
+            yield Outcome(index)
+        else:
+            calls[index] = job.work
+    if len(calls) < len(jobs):
+        log.info("%d of %d were already done", len(jobs) - len(calls), len(jobs))
+    try:
+        with closing(pool.outcomes(calls, task, quick)) as outcomes:
+            for outcome in outcomes:
+                job = jobs[outcome.index]
+                if job.output and outcome.error is None and outcome.value is None:
+                    ledger.add(job.work, job.inputs, job.output)
+                yield outcome
+    finally:
+        remove_scratch(job.output for job in jobs if job.output)
+
+
+def _check_outputs(jobs: Sequence[Job]) -> None:
+    writers: dict[str, Job] = {}
     for job in jobs:
-        if job.output:
-            refuse_overwrite(job.output, job.inputs)
-    return pool.run([job.work for job in jobs], task)
+        # Windows and macOS do not tell upper case from lower.
+        if job.output and (other := writers.setdefault(str(job.output.resolve()).casefold(), job)) is not job:
+            raise KinemeError(f"{job.output}: both {other.name} and {job.name} would be written there; rename one")
+    refuse_overwrites((job.output for job in jobs if job.output), {path for job in jobs for path in job.inputs})
+
+
+def _failure(job: Job, error: Exception) -> str:
+    message = str(error) if isinstance(error, KinemeError) else f"{type(error).__name__}: {error}"
+    return message if message.startswith(job.name) else f"{job.name}: {message}"
