@@ -23,7 +23,7 @@ def test_mp4_is_h264_with_the_frames_and_rate(tmp_path, count):
     path = write_video(colours(count), tmp_path / "a.mp4", 30000 / 1001)
     with av.open(str(path)) as container:
         stream = container.streams.video[0]
-        assert (stream.codec_context.name, stream.pix_fmt) == ("h264", "yuv420p")
+        assert (stream.codec_context.name, stream.codec_context.pix_fmt) == ("h264", "yuv420p")
         assert float(stream.average_rate) == pytest.approx(29.97, abs=0.001)
     np.testing.assert_allclose(decode(path), colours(count), atol=5)
 

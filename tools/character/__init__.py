@@ -1,0 +1,1 @@
+"""Builds assets/character.blend from MakeHuman's CC0 data."""

@@ -1,0 +1,59 @@
+"""Materials, and the soft shadows that are baked into the colours so that the fast engines show depth too."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils.bvhtree import BVHTree
+
+from kineme_backend.arrays import Array
+
+from .part import Part, unit
+
+COLOURS = "Colour"
+ROUGHNESS = {"Skin": 0.55, "Lips": 0.38, "Eye": 0.25, "Iris": 0.25, "Pupil": 0.25, "Hair": 0.45}
+"""What is not listed is matt."""
+RAYS, REACH_MM = 96, 120
+
+
+def _openness(part: Part, scene: BVHTree) -> Array:
+    """(n,) the share of a sky, brightest above and in front, that each point sees."""
+    index = np.arange(RAYS) + 0.5
+    z, turn = 1 - 2 * index / RAYS, np.pi * (1 + 5**0.5) * index
+    rays = np.c_[np.sqrt(1 - z**2) * np.cos(turn), np.sqrt(1 - z**2) * np.sin(turn), z]
+    normals = part.normals
+    light = (normals @ rays.T).clip(0) * (1.15 + rays @ unit(np.array([0, -0.6, 1]))) ** 2 + 1e-12
+    seen, origins, directions = np.zeros_like(light), (part.points + 0.4 * normals).tolist(), rays.tolist()
+    for point, ray in np.argwhere(light > 1e-3).tolist():
+        seen[point, ray] = scene.ray_cast(origins[point], directions[ray], REACH_MM)[0] is None
+    return (seen * light).sum(axis=1) / light.sum(axis=1)
+
+
+def shaded(part: Part, others: Part) -> Part:
+    """Darker where `others` hide the sky, and redder too, as light that has passed through skin is."""
+    scene = BVHTree.FromPolygons(others.points.tolist(), others.quads.tolist())
+    openness = part.blurred(_openness(part, scene)[:, None], 3)
+    # Eyeballs turn under their lids, and would take a baked shadow with them.
+    openness[part.quads[np.isin(part.materials, ("Eye", "Iris", "Pupil", "Glint"))]] = 1
+    return replace(part, colours=part.colours * (0.16 + 0.84 * openness) ** np.array([0.72, 0.95, 1.02]))
+
+
+def material(name: str, colour: Array) -> Any:
+    """Coloured by the mesh in renders, and by `colour` in the solid viewport."""
+    if made := bpy.data.materials.get(f"Kineme {name}"):
+        return made
+    made = bpy.data.materials.new(f"Kineme {name}")
+    made.use_nodes = True
+    made.diffuse_color, made.roughness = (*colour, 1), ROUGHNESS.get(name, 0.9)
+    made.use_backface_culling = name != "Lashes"
+    nodes, links = made.node_tree.nodes, made.node_tree.links
+    surface, painted = nodes["Principled BSDF"].inputs, nodes.new("ShaderNodeVertexColor")
+    painted.layer_name, painted.location = COLOURS, (-250, 250)
+    links.new(painted.outputs["Color"], surface["Base Color"])
+    surface["Base Color"].default_value = made.diffuse_color
+    surface["Roughness"].default_value = made.roughness
+    surface["Specular IOR Level"].default_value = 0.25 if name in ROUGHNESS else 0.05
+    if name == "Glint":
+        surface["Emission Strength"].default_value = 1
+    return made
