@@ -1,1 +1,1 @@
-"""Nods, shakes and other movements: detectors and their evaluation."""
+"""Head movements: velocity, acceleration and jerk; the detectors and their evaluation."""

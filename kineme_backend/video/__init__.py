@@ -1,1 +1,18 @@
-"""From the faces in a video to head motion, and from pictures to a video."""
+"""Faces in a video to `HeadMotion`."""
+
+VIDEO_SUFFIXES = (
+    ".3gp",
+    ".avi",
+    ".gif",
+    ".m2ts",
+    ".m4v",
+    ".mkv",
+    ".mov",
+    ".mp4",
+    ".mpeg",
+    ".mpg",
+    ".mts",
+    ".ogv",
+    ".webm",
+    ".wmv",
+)

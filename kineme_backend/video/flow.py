@@ -1,0 +1,70 @@
+"""How a face has moved since its mesh was fitted, from optical flow, at a tenth of the mesh's cost."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..arrays import Array
+from .frames import Frame
+from .networks import Mesh, side
+
+PATCH = (112, 112)
+# On the nose, the cheeks, the forehead and beside the eyes: a spread of depths is what tells a turn from a shift.
+POINTS = [4, 1, 195, 6, 168, 9, 151, 48, 278, 45, 275, 129, 358, 244, 464, 226, 446, 117, 346, 50, 280, 105, 334]
+POINTS += [70, 300, 143, 372, 123, 352, 119, 348, 107, 336]
+SETTINGS = {
+    "winSize": (8, 8),
+    "maxLevel": 2,
+    "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02),
+    "flags": cv2.OPTFLOW_USE_INITIAL_FLOW,
+}
+MAX_MISFIT_PX = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """The pose as in `Mesh`, the window moved along with the face, and the degrees turned since the mesh."""
+
+    axes: Array
+    nose: Array
+    area: Array
+    turned: float
+
+
+class Flow:
+    def __init__(self, frame: Frame, mesh: Mesh) -> None:
+        self.mesh = mesh
+        self._scale = side(mesh.area) / PATCH[0]
+        self._turn = np.eye(3)
+        self._turn[:2, :2] = mesh.area[:2, :2] / side(mesh.area)
+        self._patch = frame.crop(mesh.area, PATCH, grey=True)
+        points = mesh.points[POINTS]
+        self._start = ((points - [*mesh.area[:2, 2], 0]) @ self._turn / self._scale)[:, :2].astype(np.float32) - 0.5
+        self._latest = self._start.copy()
+        # What a small turn about x, y and z, a zoom and a shift each do to the points' places in the patch.
+        x, y, z = ((points - mesh.nose) @ self._turn / self._scale).T
+        zero, one = np.zeros_like(x), np.ones_like(x)
+        self._effects = np.array([[zero, z, -y, x, one, zero], [-z, zero, x, y, zero, one]]).transpose(2, 0, 1)
+
+    def step(self, frame: Frame) -> Step | None:
+        """None if the points no longer move as one solid thing: the face is hidden, gone or too fast."""
+        patch = frame.crop(self.mesh.area, PATCH, grey=True)
+        places, found, _ = cv2.calcOpticalFlowPyrLK(self._patch, patch, self._start, self._latest, **SETTINGS)
+        if found.mean() < 0.5:
+            return None
+        moves, weights = places - self._start, found.ravel() + 1e-6
+        for _ in range(3):
+            weighted = (self._effects * weights[:, None, None]).reshape(-1, 6).T
+            change = np.linalg.solve(weighted @ self._effects.reshape(-1, 6), weighted @ moves.ravel())
+            misfit = np.hypot(*(self._effects @ change - moves).T)
+            usual = np.sort(misfit)[len(misfit) // 2]
+            weights = (found.ravel() + 1e-6) / (1 + (misfit / (2 * usual + 0.02)) ** 2)
+        if usual > MAX_MISFIT_PX:
+            return None
+        self._latest = (self._start + self._effects @ change).astype(np.float32)
+        rotation = cv2.Rodrigues(self._turn @ change[:3])[0]
+        shift = self._turn[:, :2] @ change[4:] * self._scale
+        area = self.mesh.area.copy()
+        area[:2, 2] += shift[:2]
+        return Step(self.mesh.axes @ rotation.T, self.mesh.nose + shift, area, np.degrees(np.linalg.norm(change[:3])))

@@ -1,0 +1,80 @@
+"""Where and when to look for faces that are not being followed yet."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Array
+from .frames import Frame, window
+from .networks import DETECTOR_PX, Networks, centre, side
+
+LEVELS = 4
+"""Each level halves the tiles. The detector finds a face of an eighth of its tile, or more."""
+OVERLAP = 0.3
+THUMBNAIL_PX = 96
+CHANGED_GREYS = 12
+EVERY_S = 0.2
+TILES_A_SECOND = 3
+TILES_A_SECOND_WITH_NO_FACE = 60
+
+
+class Search:
+    """Tiles cover the picture at several scales. One is searched again only once it has changed, on a budget.
+
+    The budget starts with one search of everything, and is renewed when a face is lost.
+    """
+
+    def __init__(self, frame: Frame) -> None:
+        self.size = frame.size
+        self._tiles = list(_tiles(*frame.size))
+        self._scale = THUMBNAIL_PX / max(frame.size)
+        self._seen: dict[int, Array] = {}
+        self._searched_s = np.full(len(self._tiles), -1.0)
+        self._budget, self._last_s = float(len(self._tiles)), -np.inf
+
+    def renew(self) -> None:
+        self._budget = len(self._tiles)
+
+    def run(self, networks: Networks, frame: Frame, followed: list[Array]) -> list[Array]:
+        """Windows around likely faces. `followed` holds the windows of those that are known."""
+        if frame.time < self._last_s + EVERY_S - 1e-3:
+            return []
+        rate = TILES_A_SECOND if followed else TILES_A_SECOND_WITH_NO_FACE
+        self._budget = min(self._budget + rate * (frame.time - self._last_s), len(self._tiles))
+        self._last_s = frame.time
+        if self._budget < 1:
+            return []
+        width, height = (max(round(length * self._scale), 1) for length in self.size)
+        thumbnail = frame.whole((width, height), grey=True).astype(np.int16)
+        free = np.ones_like(thumbnail, bool)
+        for area in followed:
+            free[self._cells(area)] = False
+        found = []
+        for index in np.argsort(self._searched_s, kind="stable"):
+            cells = self._cells(self._tiles[index])
+            before = self._seen.get(index)
+            if before is None or ((abs(thumbnail[cells] - before) > CHANGED_GREYS) & free[cells]).mean() > 0.01:
+                found += networks.find(frame, self._tiles[index])
+                self._seen[index], self._searched_s[index] = thumbnail[cells], frame.time
+                self._budget -= 1
+                if self._budget < 1:
+                    break
+        return found
+
+    def _cells(self, area: Array) -> tuple[slice, slice]:
+        (left, top), (right, bottom) = np.maximum((centre(area) + [[-side(area) / 2], [side(area) / 2]]) * self._scale, 0)
+        return slice(int(top), int(bottom) + 1), slice(int(left), int(right) + 1)
+
+
+def _tiles(width: int, height: int) -> Iterator[Array]:
+    for level in range(LEVELS):
+        length = max(width, height) / 2**level
+        if level and length < 0.9 * DETECTOR_PX:
+            return
+        xs, ys = (
+            np.linspace(length / 2, extent - length / 2, int(np.ceil((extent / length - 1) / (1 - OVERLAP))) + 1)
+            if extent > length
+            else [extent / 2]
+            for extent in (width, height)
+        )
+        yield from (window(np.array([x, y]), length) for y in ys for x in xs)
