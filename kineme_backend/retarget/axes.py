@@ -1,0 +1,68 @@
+"""Which way a skeleton faces."""
+
+import numpy as np
+
+from ..arrays import Array
+from .chain import SIDES, Chain
+from .skeleton import Skeleton
+
+SNAP = np.cos(np.radians(10))
+
+
+def body_axes(skeleton: Skeleton, chain: Chain, default: Array | None = None) -> Array:
+    """(3, 3) whose columns are the subject's left, up and forward. `default`'s stand in where the bones cannot tell."""
+    default = np.eye(3) if default is None else default
+    across, sided = _across(skeleton)
+    spine = _unit(_spine(skeleton, chain), default[:, 1])
+    # A stooped spine still means the nearest axis, unless the shoulders show that the whole skeleton is tilted.
+    up = _nearest_axis(spine)
+    left = _unit(across, default[:, 0] if abs(default[:, 0] @ up) < 0.5 else default[:, 2])
+    if _nearest_axis(left) @ left > SNAP:
+        left = _nearest_axis(left)
+    elif abs(left @ up) > 0.17:
+        up = spine
+    left = _unit(left - (left @ up) * up, np.roll(up, -1))
+    if not sided and across.any():
+        left *= np.sign(_front(skeleton, chain, np.cross(left, up)) or left @ default[:, 0] or 1)
+    return np.stack([left, up, np.cross(left, up)], axis=1)
+
+
+def _unit(vector: Array, otherwise: Array) -> Array:
+    return vector / length if (length := np.linalg.norm(vector)) > 1e-9 else otherwise
+
+
+def _nearest_axis(vector: Array) -> Array:
+    return np.asarray(np.sign(vector) * (np.arange(3) == np.abs(vector).argmax()))
+
+
+def _spine(skeleton: Skeleton, chain: Chain) -> Array:
+    first, head = (skeleton.names.index(name) for name in (chain.bones[0], chain.head))
+    above = skeleton.ancestors(first) or [first]
+    # The root may lie anywhere on the floor.
+    base = skeleton.heads[above[-2] if len(above) > 2 else above[-1]]
+    return np.asarray(skeleton.heads[head if np.allclose(skeleton.heads[first], base) else first] - base)
+
+
+def _across(skeleton: Skeleton) -> tuple[Array, bool]:
+    """From one side to the other, and whether the names say that it points left."""
+    sides: dict[tuple[str, ...], dict[int, Array]] = {}
+    for words, head in zip(skeleton.words, skeleton.heads, strict=True):
+        for side in SIDES.keys() & words:
+            sides.setdefault(tuple(word for word in words if word != side), {})[SIDES[side]] = head
+    if pairs := [pair[1] - pair[-1] for pair in sides.values() if len(pair) == 2]:
+        return np.sum(pairs, axis=0), True
+    if skeleton.limbs:
+        one, other = (skeleton.heads[skeleton.branch(joint)].mean(axis=0) for joint in skeleton.limbs[-1].pair)
+        return one - other, False
+    return np.zeros(3), False
+
+
+def _front(skeleton: Skeleton, chain: Chain, forward: Array) -> float:
+    """Positive if the toes, or else the face, point along `forward`; 0 if neither tells."""
+    depth, cues = skeleton.heads @ forward, []
+    if len(skeleton.limbs) == 2:
+        leg = skeleton.branch(skeleton.limbs[0].pair[0])
+        cues.append(depth[leg[-1]] - np.median(depth[leg]))
+    face = skeleton.branch(skeleton.names.index(chain.head))
+    cues.append(np.median(depth[face]) - depth[face[0]])
+    return next((float(cue) for cue in cues if abs(cue) > 0.02 * np.ptp(skeleton.heads, axis=0).max()), 0.0)

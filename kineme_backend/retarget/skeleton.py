@@ -1,0 +1,82 @@
+"""A skeleton at rest, as plain names, parents and positions."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+
+
+def words(name: str) -> list[str]:
+    """`"mixamorig1:LeftEye_end"` gives left, eye and end."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+", re.split("[:|]", name)[-1])]
+
+
+class Limbs(NamedTuple):
+    """Two children of one joint that have the same shape, as arms and legs do."""
+
+    reach: float
+    joint: int
+    pair: tuple[int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """parents: each joint's parent, or -1. heads: (n, 3) rest positions in any axes and unit. name: for messages."""
+
+    names: tuple[str, ...]
+    parents: tuple[int, ...]
+    heads: Array
+    name: str = "the skeleton"
+
+    @cached_property
+    def words(self) -> list[list[str]]:
+        return [words(name) for name in self.names]
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.names]
+        for joint, parent in enumerate(self.parents):
+            if parent >= 0:
+                children[parent].append(joint)
+        return children
+
+    def ancestors(self, joint: int) -> list[int]:
+        """From the parent to the root."""
+        found = []
+        while (joint := self.parents[joint]) >= 0:
+            found.append(joint)
+        return found
+
+    def branch(self, joint: int) -> list[int]:
+        """The joint and all below it, parents first."""
+        found = [joint]
+        for member in found:
+            found += self.children[member]
+        return found
+
+    @cached_property
+    def limbs(self) -> list[Limbs]:
+        """The two longest pairs of limbs, where there are any: the legs, then the arms."""
+        reach, size = np.zeros(len(self.names)), np.ones(len(self.names))
+        steps = np.linalg.norm(self.heads - self.heads[list(self.parents)], axis=1)
+        order = [joint for root, parent in enumerate(self.parents) if parent < 0 for joint in self.branch(root)]
+        found = []
+        for joint in reversed(order):
+            below = sorted(self.children[joint], key=lambda child: -reach[child])
+            reach[joint] = steps[joint] + (reach[below[0]] if below else 0)
+            size[joint] += size[below].sum()
+            pairs = (pair for pair in combinations(below[:6], 2) if reach[pair[1]] > 0.85 * reach[pair[0]])
+            if pair := min(pairs, key=lambda pair: size[pair[0]] != size[pair[1]], default=None):
+                found.append(Limbs(reach[pair[0]], joint, pair))
+        longest = sorted(found, reverse=True)[:2]
+        # Eyes, ears and fingers come in pairs too.
+        longest = [limbs for limbs in longest if limbs.reach > 0.2 * np.ptp(self.heads, axis=0).max()]
+        return sorted(longest, key=lambda limbs: len(self.ancestors(limbs.joint)))
+
+    def carries_limbs(self, joint: int) -> bool:
+        return any(limbs.joint == joint for limbs in self.limbs)
