@@ -76,8 +76,9 @@ def _outcomes(jobs: Sequence[Job], pool: Pool, task: str, quick: bool) -> Genera
     from .ledger import Ledger
 
     ledger, calls = Ledger(), {}
+    keys = [ledger.key(job.work, job.inputs) for job in jobs]
     for index, job in enumerate(jobs):
-        if job.output and ledger.has(job.work, job.inputs, job.output):
+        if job.output and ledger.has(keys[index], job.output):
             yield Outcome(index)
         else:
             calls[index] = job.work
@@ -88,7 +89,7 @@ def _outcomes(jobs: Sequence[Job], pool: Pool, task: str, quick: bool) -> Genera
             for outcome in outcomes:
                 job = jobs[outcome.index]
                 if job.output and outcome.error is None and outcome.value is None:
-                    ledger.add(job.work, job.inputs, job.output)
+                    ledger.add(keys[outcome.index], job.output)
                 yield outcome
     finally:
         remove_scratch(job.output for job in jobs if job.output)

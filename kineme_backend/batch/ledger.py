@@ -1,7 +1,7 @@
 """Which outputs are finished, so that a batch that is run again skips them.
 
 The record is kept in the user's cache, one file for each output folder, so the folder holds only results. It is a
-list of fingerprints, each of a job's arguments and of its inputs and output as they were when it ended.
+list of fingerprints, each of a job's arguments and of the sizes and times of its inputs and output.
 """
 
 import pickle
@@ -21,16 +21,21 @@ class Ledger:
         # An upgrade, or a change to the shipped model, gives other results.
         self._product = [_state(path) for path in (Path(__file__), *sorted(asset_path("").glob("*.*")))]
 
-    def has(self, work: object, inputs: Iterable[Path | None], output: Path) -> bool:
-        return output.exists() and self._fingerprint(work, inputs, output) in self._record(output)[1]
+    def key(self, work: object, inputs: Iterable[Path | None]) -> bytes:
+        """What decides a job's result. Take it before the job runs, in case an input changes meanwhile."""
+        states = [_state(path) for path in inputs if path is not None]
+        return sha256(pickle.dumps(work) + repr((self._product, states)).encode()).digest()
 
-    def add(self, work: object, inputs: Iterable[Path | None], output: Path) -> None:
+    def has(self, key: bytes, output: Path) -> bool:
+        return _fingerprint(key, output) in self._record(output)[1]
+
+    def add(self, key: bytes, output: Path) -> None:
         record = self._record(output)[0]
         # Without a cache that can be written, a batch still runs; it only cannot be resumed.
         with suppress(OSError):
             record.parent.mkdir(parents=True, exist_ok=True)
             with record.open("a", encoding="ascii") as file:
-                file.write(f"\n{self._fingerprint(work, inputs, output)}")
+                file.write(f"\n{_fingerprint(key, output)}")
 
     def _record(self, output: Path) -> tuple[Path, set[str]]:
         if output.parent not in self._folders:
@@ -40,9 +45,9 @@ class Ledger:
                 self._folders[output.parent][1].update(record.read_text("latin-1").split())
         return self._folders[output.parent]
 
-    def _fingerprint(self, work: object, inputs: Iterable[Path | None], output: Path) -> str:
-        states = [_state(path) for path in (*inputs, output) if path is not None]
-        return sha256(pickle.dumps(work) + repr((self._product, states)).encode()).hexdigest()[:32]
+
+def _fingerprint(key: bytes, output: Path) -> str:
+    return sha256(key + repr(_state(output)).encode()).hexdigest()[:32]
 
 
 def _state(path: Path) -> tuple[int, int] | None:
