@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from math import isfinite
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -92,7 +93,7 @@ class HeadMotion:
 
     @property
     def has_angles(self) -> bool:
-        return bool(np.isfinite(self.angles).all(axis=1).any())
+        return isfinite(self.angles[0].sum()) or bool(np.isfinite(self.angles).all(axis=1).any())
 
     @property
     def present(self) -> Array:
@@ -123,14 +124,15 @@ class HeadMotion:
 
         def interpolate(values: Array) -> Array:
             columns = [np.interp(times, self.times, column) for column in values.reshape(len(self), -1).T]
-            return np.stack(columns, axis=1).reshape(len(times), *values.shape[1:])
+            return np.array(columns).T.copy().reshape(len(times), *values.shape[1:])
 
         return replace(self, times=times, **{name: interpolate(v) for name, v in self._channels().items()})
 
     def resample(self, rate_hz: float) -> "HeadMotion":
         """Evenly spaced from the first sample."""
         # The slack keeps the last frame of a file whose times are rounded to milliseconds.
-        return self.at(self.times[0] + np.arange(int(self.duration_s * rate_hz + 0.05) + 1) / rate_hz)
+        times = self.times[0] + np.arange(int(self.duration_s * rate_hz + 0.05) + 1) / rate_hz
+        return self if len(times) == len(self) and np.abs(times - self.times).max() < 1e-9 else self.at(times)
 
     def starting_at(self, start_s: float) -> "HeadMotion":
         return replace(self, times=self.times - self.times[0] + start_s)
