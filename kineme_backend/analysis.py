@@ -1,12 +1,23 @@
 """Everything that a model can say about a take."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from .model import Model
+import numpy as np
+
+from .arrays import Array
+from .cleaning import clean, pieces
+from .emotion.calibration import UNCERTAIN as UNCERTAIN
+from .emotion.calibration import name_emotions, softmax
+from .emotion.excerpts import Excerpt
+from .emotion.features import Features
+from .emotion.recogniser import overall
+from .errors import KinemeError
+from .kinemes.sequence import KinemeSequence
+from .model import Model, load_model
 from .motion import HeadMotion
 from .spans import Span
-
-UNCERTAIN = "uncertain"
 
 
 @dataclass(frozen=True)
@@ -15,7 +26,8 @@ class Analysis:
 
     emotion, probabilities: of the whole take. The emotion is `UNCERTAIN` where the probabilities support none.
     kinemes: labelled with the kineme's name; `extra["kineme"]` is its number.
-    emotions: labels over time; `extra` maps each emotion to its probability.
+    emotions: labels over time; `extra` maps each emotion to its probability, and `confidence` is the greatest.
+    sequence: the windows behind `kinemes`, with their histogram and reconstruction errors.
     """
 
     emotion: str | None = None
@@ -23,8 +35,71 @@ class Analysis:
     kinemes: list[Span] = field(default_factory=list)
     emotions: list[Span] = field(default_factory=list)
     movements: list[Span] = field(default_factory=list)
+    sequence: KinemeSequence | None = field(default=None, repr=False, compare=False)
 
 
-def analyze(motion: HeadMotion, model: Model | None = None, *, allow_short: bool = False) -> Analysis:
-    """Label a take. One that is too short is refused or, with `allow_short`, lacks the labels that it cannot have."""
-    return Analysis()
+def analyze(
+    motion: HeadMotion,
+    model: Model | None = None,
+    *,
+    allow_short: bool = False,
+    baseline: Features | None = None,
+    movements: bool = True,
+) -> Analysis:
+    """Label a take. One that is too short is refused or, with `allow_short`, lacks the labels that it cannot have.
+
+    `baseline` comes from `speaker_baseline`. Without `movements`, nods and shakes are not looked for.
+    """
+    model = model or load_model()
+    motion.require_angles()
+    motion, recogniser = clean(motion), model.recogniser
+    sequence = model.codebook.encode(motion)
+    excerpts = recogniser.excerpts(motion, sequence)
+    if not excerpts and not allow_short:
+        longest = max((piece.duration_s for piece in pieces(motion)), default=0)
+        needed = max(recogniser.shortest_s, sequence.settings.window_s)
+        raise KinemeError(
+            f"{motion.source.name}: too short to analyse: it has {longest:.2f} s of unbroken motion and needs {needed:g} s"
+        )
+    found = _movements(motion, model) if movements and len(sequence) else []
+    if not excerpts:
+        return Analysis(kinemes=sequence.spans(), movements=found, sequence=sequence)
+    scores = recogniser.scores(excerpts, baseline)
+    whole = overall(scores, excerpts)
+    return Analysis(
+        name_emotions(whole[None], recogniser.emotions)[0],
+        dict(zip(recogniser.emotions, whole.tolist(), strict=True)),
+        sequence.spans(),
+        _over_time(scores, excerpts, recogniser.emotions),
+        found,
+        sequence,
+    )
+
+
+def speaker_baseline(motions: Sequence[HeadMotion], model: Model | None = None) -> Features:
+    """A speaker's habits, from recordings in a variety of moods with the same zero as those to be analysed."""
+    model = model or load_model()
+    takes = model.recogniser.excerpts_of_all([clean(motion) for motion in motions], model.codebook)
+    return model.recogniser.baseline([excerpt for take in takes for excerpt in take])
+
+
+def _movements(motion: HeadMotion, model: Model) -> list[Span]:
+    from . import movement
+
+    return movement.detect(motion, model) if hasattr(movement, "detect") else []
+
+
+def _over_time(scores: Array, excerpts: Sequence[Excerpt], emotions: Sequence[str]) -> list[Span]:
+    """Neighbouring excerpts that say the same are one span."""
+    verdicts = list(zip(name_emotions(softmax(scores), emotions), scores.argmax(axis=1), strict=True))
+    cuts = [
+        i for i in range(1, len(excerpts)) if verdicts[i] != verdicts[i - 1] or excerpts[i].start > excerpts[i - 1].end
+    ]
+    spans = []
+    for first, last in pairwise([0, *cuts, len(excerpts)]):
+        probabilities = overall(scores[first:last], excerpts[first:last])
+        named = dict(zip(emotions, probabilities.tolist(), strict=True))
+        spans.append(
+            Span(excerpts[first].start, excerpts[last - 1].end, verdicts[first][0], float(np.max(probabilities)), named)
+        )
+    return spans

@@ -1,0 +1,112 @@
+"""Fitting the default recogniser. The experts' weights and the calibration come from speakers that were held out."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Array
+from .calibration import fit_gain, softmax
+from .ensemble import BASELINE_EXCERPTS, Ensemble, Expert, Panel, against_baseline, kernel, mean_features
+from .examples import Examples
+from .features import POSTURE, Features, measure
+from .settings import TrainingSettings
+
+_DYNAMICS = {"bands": 1, "balance": 1, "bursts": 0.5, "skew": 0.5, "speed": 0.5, "coupling": 0.5}
+VIEWS: tuple[dict[str, float], ...] = (
+    {"power": 1, "floor": 1, "posture": 0.25},
+    _DYNAMICS,
+    _DYNAMICS | {"power": 1, "kinemes": 0.3, "reach": 0.3, "posture": 0.3, "aside": 0.2},
+)
+"""Each expert's groups of features, and the share of the distance between two excerpts that each group has."""
+MAX_CENTRES = 300
+RIDGE = 1.0
+AGREEMENT = 1.0
+"""The penalty on differences between the experts' weights."""
+PRIOR_POWER = 0.5
+"""How far the emotions' shares of the corpus count. They are partly an accident of collection."""
+FOLDS = 10
+
+
+def fit_ensemble(examples: Examples, settings: TrainingSettings) -> Ensemble:
+    kinemes, seed = settings.codebook.kinemes, settings.codebook.seed
+    features = measure(examples.excerpts, kinemes)
+    usable = {name: table for name, table in features.items() if settings.posture or name not in POSTURE}
+    folds = examples.folds(FOLDS)
+    stranger = _fit_panel(usable, examples.labels, folds, seed)
+
+    speakers, counts = np.unique(examples.speakers, return_counts=True)
+    known = [
+        np.flatnonzero(examples.speakers == speaker)
+        for speaker in speakers[(counts >= BASELINE_EXCERPTS) & (speakers != "")]
+    ]
+    # The baseline of someone who shows one emotion only would take that emotion away.
+    known = [rows for rows in known if len(set(examples.labels[rows])) > 1]
+    order = np.concatenate([np.empty(0, int), *known])
+    if len(set(folds[order])) < 2 or set(examples.labels[order]) != set(examples.labels):
+        return Ensemble(kinemes, stranger, None)
+    owns = [{name: table[rows] for name, table in features.items()} for rows in known]
+    owns = [against_baseline(own, mean_features(own)) for own in owns]
+    relative = {name: np.concatenate([own[name] for own in owns]) for name in features}
+    return Ensemble(kinemes, stranger, _fit_panel(relative, examples.labels[order], folds[order], seed))
+
+
+def _fit_panel(features: Features, labels: Array, folds: Array, seed: int) -> Panel:
+    truth = np.eye(labels.max() + 1)[labels]
+    shares = truth.mean(axis=0)
+    # To first order, the regression of these targets is the log of the evidence for each emotion.
+    targets = truth / shares - 1
+    fitted = [_fit_expert(features, view, targets, folds, seed) for view in VIEWS]
+    held_out = np.array([scores for _, scores in fitted])
+    weights = _weigh(held_out, truth, np.log(shares))
+    bias = PRIOR_POWER * np.log(shares)
+    gain = fit_gain(np.tensordot(weights, held_out, 1) + bias, labels)
+    experts = (replace(e, weights=e.weights * weight * gain) for (e, _), weight in zip(fitted, weights, strict=True))
+    return Panel(tuple(experts), bias * gain)
+
+
+def _fit_expert(
+    features: Features, view: dict[str, float], targets: Array, folds: Array, seed: int
+) -> tuple[Expert, Array]:
+    """Kernel ridge regression through a limited number of centres, and its (n, emotions) scores on held-out folds."""
+    from scipy.linalg import solve
+
+    view = {name: share for name, share in view.items() if name in features}
+    table = np.hstack([features[name] for name in view])
+    shares = np.concatenate([np.full(features[n].shape[1], s / features[n].shape[1]) for n, s in view.items()])
+    mean, scale = table.mean(axis=0), np.sqrt(shares / shares.sum()) / (table.std(axis=0) + 0.01)
+    rows = (table - mean) * scale
+    centres = _centres(rows, seed).astype(np.float16)
+    exact = centres.astype(float)
+    likeness = kernel(rows, exact)
+    normal = likeness.T @ likeness + RIDGE * kernel(exact, exact) + 1e-6 * len(rows) * np.eye(len(centres))
+    held_out = np.empty_like(targets)
+    for fold in np.unique(folds):
+        out, rest = likeness[folds == fold], folds != fold
+        moments = likeness[rest].T @ (targets[rest] - targets[rest].mean(axis=0))
+        held_out[folds == fold] = out @ solve(normal - out.T @ out, moments, assume_a="pos")
+    weights = solve(normal, likeness.T @ targets, assume_a="pos")
+    return Expert(tuple(view), mean, scale, centres, weights), held_out
+
+
+def _centres(rows: Array, seed: int) -> Array:
+    from sklearn.cluster import KMeans
+
+    distinct = np.unique(rows.round(6), axis=0)
+    if len(distinct) <= MAX_CENTRES:
+        return np.asarray(distinct)
+    return np.asarray(
+        KMeans(MAX_CENTRES, init="random", n_init=1, max_iter=10, random_state=seed).fit(distinct).cluster_centers_
+    )
+
+
+def _weigh(held_out: Array, truth: Array, bias: Array) -> Array:
+    """The experts' positive weights that give the held-out emotions the greatest likelihood."""
+    from scipy.optimize import minimize
+
+    def loss(weights: Array) -> tuple[float, Array]:
+        probabilities = softmax(np.tensordot(weights, held_out, 1) + bias)
+        spread = weights - weights.mean()
+        value = -np.log(probabilities[truth > 0] + 1e-300).sum() + AGREEMENT * spread @ spread
+        return value, np.tensordot(held_out, probabilities - truth, 2) + 2 * AGREEMENT * spread
+
+    return np.asarray(minimize(loss, np.full(len(held_out), 0.5), jac=True, bounds=[(0.01, 10)] * len(held_out)).x)
