@@ -7,13 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from .arrays import Array
-from .cleaning import clean, pieces
+from .cleaning import clean
 from .emotion.calibration import UNCERTAIN as UNCERTAIN
 from .emotion.calibration import name_emotions, softmax
 from .emotion.excerpts import Excerpt
 from .emotion.features import Features
 from .emotion.recogniser import overall
-from .errors import KinemeError
 from .kinemes.sequence import KinemeSequence
 from .model import Model, load_model
 from .motion import HeadMotion
@@ -56,11 +55,7 @@ def analyze(
     sequence = model.codebook.encode(motion)
     excerpts = recogniser.excerpts(motion, sequence)
     if not excerpts and not allow_short:
-        longest = max((piece.duration_s for piece in pieces(motion)), default=0)
-        needed = max(recogniser.shortest_s, sequence.settings.window_s)
-        raise KinemeError(
-            f"{motion.source.name}: too short to analyse: it has {longest:.2f} s of unbroken motion and needs {needed:g} s"
-        )
+        raise recogniser.too_short(motion, model.codebook)
     found = _movements(motion, model) if movements and len(sequence) else []
     if not excerpts:
         return Analysis(kinemes=sequence.spans(), movements=found, sequence=sequence)

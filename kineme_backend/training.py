@@ -1,11 +1,13 @@
 """From a labelled corpus to a model that can label motion and generate it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from .corpus import Clip
 from .emotion.examples import can_hold_out_speakers, select
+from .emotion.excerpts import RATE_HZ
 from .emotion.fitting import fit_recogniser
 from .emotion.lstm import require_torch
 from .emotion.recogniser import Recogniser
@@ -14,9 +16,11 @@ from .kinemes.baum_welch import fit_hmms
 from .kinemes.codebook import Codebook
 from .kinemes.discovery import fit_codebook
 from .model import Model
+from .motion import HeadMotion
 from .progress import log, report
 
 SHIPPED_EMOTIONS = ("anger", "joy", "neutral", "sadness")
+JITTER_DEG = (0.02, 0.3)
 
 
 def train(clips: Sequence[Clip], settings: TrainingSettings | None = None, credit: str = "") -> Model:
@@ -28,10 +32,9 @@ def train(clips: Sequence[Clip], settings: TrainingSettings | None = None, credi
         require_torch()
     chosen = select(clips, settings)
     motions, emotions = [clip.motion for clip in chosen.clips], [str(clip.emotion) for clip in chosen.clips]
-    speakers = np.array([clip.speaker or "" for clip in chosen.clips])
     if len(chosen.emotions) == 1:
         log.warning("The corpus has only %s, so the model can generate it but cannot recognise emotions", emotions[0])
-    elif not can_hold_out_speakers(np.array(emotions), speakers):
+    elif not can_hold_out_speakers(chosen.labels, chosen.speakers):
         log.warning(
             "The corpus does not name two speakers of each emotion, so the probabilities are calibrated on held-out "
             "clips and hold for these speakers only"
@@ -50,7 +53,19 @@ def train(clips: Sequence[Clip], settings: TrainingSettings | None = None, credi
 
 
 def fit_shipped_recogniser(clips: Sequence[Clip], codebook: Codebook) -> Recogniser:
-    """For four of MPI's emotions. It leaves out posture, because a stranger's take may have any zero."""
-    settings = TrainingSettings(codebook=codebook.settings, posture=False)
-    chosen = select([clip for clip in clips if clip.emotion in SHIPPED_EMOTIONS], settings)
-    return fit_recogniser(chosen.clips, codebook, settings)
+    """For four of MPI's emotions, on takes from anywhere.
+
+    It leaves out posture, because a stranger's take may have any zero. It also learns from a copy of each clip with a
+    video tracker's jitter, which it would otherwise take for anger.
+    """
+    settings, rng = TrainingSettings(codebook=codebook.settings, posture=False), np.random.default_rng(0)
+    clips = select([clip for clip in clips if clip.emotion in SHIPPED_EMOTIONS], settings).clips
+    copies = [replace(clip, motion=_jittered(clip.motion, rng)) for clip in clips]
+    return fit_recogniser(clips + copies, codebook, settings)
+
+
+def _jittered(motion: HeadMotion, rng: np.random.Generator) -> HeadMotion:
+    motion = motion.resample(RATE_HZ)
+    noise = rng.normal(size=(len(motion) + 1, 3))
+    size = np.exp(rng.uniform(*np.log(JITTER_DEG)) + rng.normal(0, 0.3, 3))
+    return replace(motion, angles=motion.angles + size * (noise[1:] + rng.random() * noise[:-1]))

@@ -11,8 +11,9 @@ from ..corpus import Clip
 from ..errors import KinemeError
 from ..progress import log
 from .calibration import UNCERTAIN
+from .choices import Task
 from .excerpts import RATE_HZ, SHORTEST_S, Excerpt
-from .settings import Task, TrainingSettings
+from .settings import TrainingSettings
 
 POLES = {"valence": ("negative", "positive"), "arousal": ("low", "high")}
 MAX_EMOTIONS = 100
@@ -48,6 +49,15 @@ class Selection:
     @property
     def emotions(self) -> tuple[str, ...]:
         return tuple(sorted({str(clip.emotion) for clip in self.clips}))
+
+    @property
+    def labels(self) -> Array:
+        """Each clip's index into `emotions`."""
+        return np.asarray(np.unique([str(clip.emotion) for clip in self.clips], return_inverse=True)[1])
+
+    @property
+    def speakers(self) -> Array:
+        return np.array([clip.speaker or "" for clip in self.clips])
 
 
 def can_hold_out_speakers(labels: Array, speakers: Array) -> bool:

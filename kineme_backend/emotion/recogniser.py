@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
+from ..cleaning import pieces
 from ..errors import KinemeError
 from ..kinemes.codebook import Codebook
 from ..kinemes.sequence import KinemeSequence
@@ -60,6 +61,14 @@ class Recogniser:
 
     def excerpts_of_all(self, motions: Sequence[HeadMotion], codebook: Codebook) -> list[list[Excerpt]]:
         return [self.excerpts(*pair) for pair in zip(motions, codebook.encode_all(motions), strict=True)]
+
+    def too_short(self, motion: HeadMotion, codebook: Codebook) -> KinemeError:
+        """What to raise for a motion without excerpts."""
+        longest_s = max((piece.duration_s for piece in pieces(motion)), default=0)
+        return KinemeError(
+            f"{motion.source.name}: too short to analyse: it has {longest_s:.2f} s of unbroken motion, "
+            f"and this model needs {max(self.shortest_s, codebook.settings.window_s):g} s"
+        )
 
     def baseline(self, excerpts: Sequence[Excerpt]) -> Features:
         """A speaker's habits, from excerpts of their recordings in a variety of moods."""

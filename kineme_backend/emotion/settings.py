@@ -1,14 +1,13 @@
 """What can be chosen about a training."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 from ..errors import KinemeError
 from ..kinemes.baum_welch import MAX_STATES
 from ..kinemes.settings import CodebookSettings, Recipe
+from .choices import Method, Task
 
-Method = Literal["default", "hmm", "lstm", "svm-baseline", "hmm-baseline"]
-Task = Literal["categorical", "valence", "arousal"]
 SERIES_LIMITS_S = (1, 60)
 SVM_SERIES_S = 3.0
 

@@ -1,0 +1,77 @@
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from ..batch.pool import Pool
+from ..errors import KinemeError
+from .options import Format, ModelFile, with_pool
+from .reading import with_reading
+
+if TYPE_CHECKING:
+    from ..formats.options import ReadOptions
+
+
+@with_pool
+@with_reading
+def command(
+    files: Annotated[list[Path], Argument(help="Motion files, or folders of them.")],
+    reading: "ReadOptions",
+    pool: Pool,
+    print_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write the spans to this file; for several takes, to this folder.")
+    ] = None,
+    format: Format = None,
+    tier: Annotated[
+        list[str] | None, Option(metavar="kinemes|emotions|movements", help="Only these spans. Repeatable.")
+    ] = None,
+    model: ModelFile = None,
+    baseline: Annotated[
+        list[Path] | None, Option(help="Judge against this speaker's recordings: a file or folder. Repeatable.")
+    ] = None,
+    sequences: Annotated[Path | None, Option(help="Write a CSV of every window's kineme and error.")] = None,
+    histograms: Annotated[Path | None, Option(help="Write a CSV of each take's shares of the kinemes.")] = None,
+) -> None:
+    """Label takes with their emotion, kinemes and movements.
+
+    Example: kineme analyze take.bvh -o labels.csv
+    """
+    from ..analysis import speaker_baseline
+    from ..batch.jobs import Job, find_inputs, name_outputs, run_jobs
+    from ..emotion.exports import write_histograms, write_sequences
+    from ..emotion.labelling import TIERS, Labelling, label_file
+    from ..files import refuse_overwrites
+    from ..formats import MOTION_SUFFIXES, read_motion
+    from ..model import load_model, model_path
+
+    paths, own = (find_inputs(named, MOTION_SUFFIXES) for named in (files, baseline or []))
+    outputs = name_outputs([path.stem for path in paths], output, format, "csv") if output else [None] * len(paths)
+    shared, tables = (model_path(model), *own), [table for table in (sequences, histograms) if table]
+    refuse_overwrites(tables, [*paths, *shared])
+    for table in tables:
+        if table.suffix.lower() != ".csv" or [p.resolve() for p in (*tables, *outputs) if p].count(table.resolve()) > 1:
+            raise KinemeError(f"{table}: give each table a name of its own that ends in .csv")
+    # A model that cannot analyse is one error, not one for each file.
+    loaded = load_model(model)
+    names, _ = loaded.codebook.names, loaded.recogniser
+    habits = speaker_baseline([read_motion(path, reading) for path in own], loaded) if own else None
+    printed: Any = "json" if print_json else None if output else "line" if len(paths) > 1 else "summary"
+    how = Labelling(model, reading, habits, tuple(tier or TIERS), printed, bool(tables))
+    jobs = [Job(str(p), partial(label_file, p, o, how), (p, *shared), o) for p, o in zip(paths, outputs, strict=True)]
+
+    found, failure = {}, None
+    try:
+        for path, text, sequence in filter(None, run_jobs(jobs, pool, "Analysing", quick=True)):
+            found[str(path)] = sequence
+            if text:
+                print(text)
+    except KinemeError as error:
+        failure = error
+    if found and sequences:
+        write_sequences(found, sequences)
+    if found and histograms:
+        write_histograms(found, names, histograms)
+    if failure:
+        raise failure
