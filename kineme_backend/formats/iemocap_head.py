@@ -1,0 +1,18 @@
+"""One of IEMOCAP's `MOCAP_head` files. Its signs are unverified."""
+
+from ..motion import AXES, HeadMotion
+from .options import ReadOptions
+from .rows import next_line
+from .samples import Samples
+from .table import Table
+
+
+def is_header(keys: list[str]) -> bool:
+    return keys[:8] == ["frame", "time", "pitch", "roll", "yaw", "trax", "tray", "traz"]
+
+
+def read_head_file(table: Table, options: ReadOptions) -> HeadMotion:
+    next_line(table.rows.file)
+    table.rows.line += 1
+    samples = Samples.read(table, {key: table.find(key) for key in ("frame", "time", *AXES)}, options)
+    return samples.motion("IEMOCAP", samples.degrees(*AXES, usual="degrees") * [-1, -1, 1])

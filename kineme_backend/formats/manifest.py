@@ -1,0 +1,140 @@
+"""Corpora: a manifest, or a folder with one subfolder for each emotion."""
+
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from math import isfinite
+from pathlib import Path
+
+from ..cleaning import Repairs, repair
+from ..corpus import Clip
+from ..errors import KinemeError
+from ..files import PathLike, reading
+from ..progress import log, steps
+from .annotations import read_spans
+from .motions import MOTION_SUFFIXES, read_motion
+from .options import ReadOptions
+from .rows import decimal_mark, open_text, to_number
+from .table import find_table, first_line
+
+Entry = tuple[str, dict[str, str]]
+"""Where a clip is listed, for messages, and its cells by column."""
+
+_COLUMNS = {
+    "path": ("path", "file", "filepath", "filename"),
+    "emotion": ("emotion",),
+    "speaker": ("speaker", "speakerid", "actor", "subject", "participant"),
+    "labels": ("labels",),
+    "tier": ("tier",),
+    "valence": ("valence",),
+    "arousal": ("arousal", "activation"),
+}
+
+
+def read_corpus(
+    path: PathLike, emotions: Collection[str] | None = None, options: ReadOptions | None = None, tier: str | None = None
+) -> list[Clip]:
+    """Every clip, or those of some emotions, cleaned. `tier` is the one to take from files of labels.
+
+    Emotions are in lower case. A file that cannot be read is an error, so the corpus is never silently smaller.
+    """
+    source = Path(path) / "manifest.csv" if (Path(path) / "manifest.csv").is_file() else Path(path)
+    folder, entries = (source, _list_folder(source)) if source.is_dir() else (source.parent, _list_manifest(source))
+    if emotions:
+        entries = _of_emotions(entries, {_tidy(emotion).lower() for emotion in emotions}, source)
+    clips, failures = [], []
+    for place, cells in steps(entries, "Reading the corpus"):
+        try:
+            clips.append(_clip(folder, cells, options, tier))
+        except KinemeError as error:
+            failures.append(f"{place}: {error}")
+    if failures:
+        others = f" ({len(failures)} of the {len(entries)} clips cannot be read)" * (len(failures) > 1)
+        raise KinemeError(failures[0] + others)
+    return cleaned(clips, source)
+
+
+def cleaned(clips: Sequence[Clip], corpus: PathLike) -> list[Clip]:
+    """With one note for the whole corpus, in place of one for each clip in each fold."""
+    results = [repair(clip.motion) for clip in clips]
+    if names := [Path(motion.source.name).name for motion, repairs in results if repairs]:
+        total = sum((repairs for _, repairs in results), Repairs())
+        listed = ", ".join(names[:3]) + ", ..." * (len(names) > 3)
+        log.info("%s: in %d of %d clips (%s), %s", corpus, len(names), len(clips), listed, total)
+    return [replace(clip, motion=motion) for clip, (motion, _) in zip(clips, results, strict=True)]
+
+
+def _tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def _list_folder(folder: Path) -> list[Entry]:
+    with reading(folder):
+        files = [file.relative_to(folder) for emotion in folder.glob("*/") for file in emotion.rglob("*")]
+    takes = [f for f in files if f.suffix.lower() in MOTION_SUFFIXES and not any(p.startswith(".") for p in f.parts)]
+    if not takes:
+        raise KinemeError(f"{folder}: has no manifest.csv, and no subfolder of motion files for each emotion")
+    return [(str(folder), {"path": str(take), "emotion": _tidy(take.parts[0]).lower()}) for take in sorted(takes)]
+
+
+def _list_manifest(path: Path) -> list[Entry]:
+    with open_text(path, errors="strict") as file:
+        table = find_table(file, lambda keys: len(keys) > 1 and not set(_COLUMNS["path"]).isdisjoint(keys))
+        if table is None:
+            raise KinemeError(
+                f"{path}: is no manifest, whose header is path,emotion,speaker or path,labels,speaker; "
+                f"it begins {first_line(file)!r}"
+            )
+        roles = {table.find(*keys): role for role, keys in _COLUMNS.items()}
+        names = [roles.get(column, name.lower()) for column, name in enumerate(table.rows.names)]
+        entries = [(f"{path}, line {line}", dict(zip(names, cells, strict=False))) for line, cells in table.records()]
+    if not entries:
+        raise KinemeError(f"{path}: lists no clips")
+    speakers: dict[str, str] = {}
+    used = [role for role in ("labels", "speaker", "emotion") if any(cells.get(role) for _, cells in entries)]
+    for place, cells in entries:
+        cells.pop("", None)
+        cells |= {role: _tidy(cells[role]) for role in ("emotion", "speaker") if role in cells}
+        # An emotion may be left out of a row that has something else to learn from.
+        taught = any(cells.get(role) for role in ("labels", "valence", "arousal"))
+        for role in "path", *used:
+            if not cells[role] and not (role == "emotion" and taught):
+                raise KinemeError(f"{place}: has no {role}; fill it in, or remove the row")
+        if "emotion" in cells:
+            cells["emotion"] = cells["emotion"].lower()
+        if "speaker" in cells:
+            # One person under two spellings would sit on both sides of a fold.
+            cells["speaker"] = speakers.setdefault(cells["speaker"].lower(), cells["speaker"])
+    return entries
+
+
+def _of_emotions(entries: list[Entry], wanted: set[str], source: Path) -> list[Entry]:
+    known = {cells["emotion"] for _, cells in entries if cells.get("emotion")}
+    if unknown := wanted - known:
+        listed = ", ".join(sorted(known)) or "none"
+        raise KinemeError(f"{source}: has no emotion {', '.join(sorted(unknown))}; its emotions are {listed}")
+    return [(place, cells) for place, cells in entries if cells.get("emotion") in wanted]
+
+
+def _locate(folder: Path, written: str) -> Path:
+    """A path as written on any system: Windows has backslashes, and macOS keeps accents apart from their letters."""
+    forward = written.replace("\\", "/")
+    forms = [written, forward, unicodedata.normalize("NFC", forward), unicodedata.normalize("NFD", forward)]
+    with reading(folder / written):
+        return next((folder / form for form in forms if (folder / form).exists()), folder / written)
+
+
+def _clip(folder: Path, cells: dict[str, str], options: ReadOptions | None, tier: str | None) -> Clip:
+    motion = read_motion(_locate(folder, cells["path"]), options)
+    labels = read_spans(_locate(folder, cells["labels"]), cells.get("tier") or tier) if cells.get("labels") else None
+    valence, arousal = (_rating(cells.get(role, ""), role) for role in ("valence", "arousal"))
+    emotion, speaker = cells.get("emotion") or None, cells.get("speaker") or None
+    return Clip(motion, emotion, speaker, None if labels is None else tuple(labels), valence, arousal, cells)
+
+
+def _rating(cell: str, role: str) -> float | None:
+    try:
+        value = to_number(cell, decimal_mark([cell]))
+    except ValueError:
+        raise KinemeError(f"the {role} {cell[:40]!r} is not a number; correct it, or leave it empty") from None
+    return value if isfinite(value) else None
