@@ -1,0 +1,184 @@
+"""An armature's neck: which bones form it, how they rest, and what would keep our keys from showing."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from kineme_backend.arrays import Array
+from kineme_backend.errors import KinemeError
+from kineme_backend.retarget import quaternions as quat
+from kineme_backend.retarget.axes import body_axes
+from kineme_backend.retarget.chain import HELPER, Chain, find_chain
+from kineme_backend.retarget.channels import property_name
+from kineme_backend.retarget.pose import Joint
+from kineme_backend.retarget.skeleton import Skeleton, words
+
+OVERRIDE = "kineme_chain"
+BLENDER_AXES = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+"""Its columns are the left, up and forward of a character that faces -Y with Z up."""
+COPYING = ("COPY_ROTATION", "COPY_TRANSFORMS")
+AIMING = ("TRACK_TO", "DAMPED_TRACK")
+
+
+def chain_override(armature: Any) -> tuple[str, str]:
+    """The head and the chest that the user chose; empty where they are found automatically."""
+    chosen = armature.get(OVERRIDE, {})
+    return chosen.get("head", ""), chosen.get("chest", "")
+
+
+def set_chain(armature: Any, head: str = "", chest: str = "") -> None:
+    """Correct the neck chain, for good. With no names, it is found automatically again."""
+    if head or chest:
+        _chain(_skeleton(armature), head, chest)
+        armature[OVERRIDE] = {"head": head, "chest": chest}
+    else:
+        armature.pop(OVERRIDE, None)
+
+
+def neck_chain(armature: Any) -> Chain:
+    """The bones to key. Where the head only copies another bone, that one is its control."""
+    skeleton = _skeleton(armature)
+    chain = _chain(skeleton, *chain_override(armature))
+    for _ in range(4):
+        holder = _holder(armature.pose.bones[chain.head])
+        if not (holder and holder.type in COPYING and holder.target == armature and holder.subtarget in skeleton.names):
+            break
+        chain = replace(_chain(skeleton, holder.subtarget, ""), eyes=chain.eyes)
+    return chain
+
+
+def find_armature(scene: Any, name: str | None = None) -> Any:
+    """The armature of that name, or else the scene's one character."""
+    armatures = [item for item in scene.objects if item.type == "ARMATURE"]
+    found = [item for item in armatures if item.name == name or not name]
+    # A generated rig's template stays in the file, as do the armatures of props.
+    skinned = {getattr(modifier, "object", None) for item in scene.objects for modifier in item.modifiers}
+    for suits in _has_neck, skinned.__contains__:
+        found = list(filter(suits, found)) or found
+    if len(found) == 1:
+        return found[0]
+    if not armatures:
+        raise KinemeError("has no armature")
+    trouble = "has several characters" if found else f"has no armature named {name!r}"
+    raise KinemeError(
+        f"{trouble}; choose among {', '.join(repr(item.name) for item in found or armatures)} (--armature)"
+    )
+
+
+def _has_neck(armature: Any) -> bool:
+    try:
+        return bool(neck_chain(armature))
+    except KinemeError:
+        return False
+
+
+def _skeleton(armature: Any) -> Skeleton:
+    bones = armature.data.bones
+    heads = np.empty(3 * len(bones), np.float32)
+    bones.foreach_get("head_local", heads)
+    parents = tuple(bone.parent and bone.parent.name for bone in bones)
+    return _cached_skeleton(tuple(bones.keys()), parents, heads.tobytes(), armature.name)
+
+
+# The panel asks for the chain at every redraw.
+@lru_cache(8)
+def _cached_skeleton(names: tuple[str, ...], parents: tuple[str, ...], heads: bytes, name: str) -> Skeleton:
+    index = {bone: number for number, bone in enumerate(names)}
+    positions = np.frombuffer(heads, np.float32).reshape(-1, 3).astype(float)
+    return Skeleton(names, tuple(index.get(parent, -1) for parent in parents), positions, name)
+
+
+_chain = lru_cache(16)(find_chain)
+
+
+def _constraints(bone: Any) -> list[Any]:
+    return [constraint for constraint in bone.constraints if constraint.enabled and constraint.is_valid]
+
+
+def _holder(bone: Any) -> Any:
+    """The constraint, if any, that sets a bone's rotation whatever its keys say."""
+    for constraint in _constraints(bone):
+        whole = all(getattr(constraint, f"use_{axis}", True) for axis in "xyz")
+        copies = constraint.type in COPYING and constraint.mix_mode == "REPLACE" and whole
+        if constraint.influence > 0.999 and (copies or constraint.type in AIMING):
+            return constraint
+    return None
+
+
+def rotation_path(bone: Any) -> str:
+    return str(bone.path_from_id(property_name(bone.rotation_mode)))
+
+
+def is_driven(bone: Any) -> bool:
+    data, path = bone.id_data.animation_data, rotation_path(bone)
+    return bool(data) and any(driver.data_path == path and not driver.mute for driver in data.drivers)
+
+
+def held_by(bone: Any) -> str | None:
+    """What would hide keys on this bone."""
+    if holder := _holder(bone):
+        return f"the constraint {holder.name!r}"
+    return "a driver" if is_driven(bone) else None
+
+
+@dataclass(frozen=True, eq=False)
+class Neck:
+    """
+    axes: (3, 3) whose columns are the subject's left, up and forward in the armature's space.
+    chest: the bone that the head is measured against, if there is one.
+    joints: from the neck's base to the head.
+    plain: whether these joints' own rotations are all that lies between the chest and the head.
+    """
+
+    axes: Array
+    chest: Joint | None
+    joints: tuple[Joint, ...]
+    eyes: tuple[Joint, ...]
+    plain: bool
+
+    @property
+    def head(self) -> Joint:
+        return self.joints[-1]
+
+    def turned(self, joint: Joint, matrices: Array) -> Array:
+        """(n, 4): how far a bone with these (n, 4, 4) pose matrices is from its rest, in the subject's axes."""
+        return quat.product(quat.from_matrix(self.axes.T @ matrices[:, :3, :3]), quat.inverse(joint.rest))
+
+
+def read_neck(armature: Any) -> Neck:
+    skeleton, chain, bones = _skeleton(armature), neck_chain(armature), armature.pose.bones
+    axes = body_axes(skeleton, chain, BLENDER_AXES)
+
+    def joint(bone: Any, before: Any = None) -> Joint:
+        rest = quat.from_matrix(axes.T @ np.array(bone.bone.matrix_local)[:3, :3])
+        # On a Biped the arms hang from the neck.
+        spare = skeleton.carries_limbs(skeleton.names.index(bone.name)) or HELPER.intersection(words(bone.name))
+        return Joint(bone.name, rest, before is None or _follows(bone, before), not (spare or held_by(bone)))
+
+    links = [bones[name] for name in chain.bones]
+    chest = bones[chain.chest] if chain.chest else None
+    if chest and chest not in links[0].parent_recursive:
+        # A chest control only steers the bone that really carries the neck.
+        chest = next((bone for bone in links[0].parent_recursive if not _constraints(bone)), chest)
+    plain = all(
+        bone.parent == before and bone.bone.use_inherit_rotation and not (_constraints(bone) or bone.is_in_ik_chain)
+        for before, bone in pairwise([chest, *links])
+    )
+    joints = tuple(joint(bone, before) for before, bone in pairwise([None, *links]))
+    eyes = tuple(joint(bones[name]) for name in chain.eyes if _is_eyeball(bones[name]))
+    return Neck(axes, chest and joint(chest), joints, eyes, plain)
+
+
+def _follows(bone: Any, before: Any) -> bool:
+    lineage = [bone, *bone.parent_recursive]
+    if before not in lineage:
+        return False
+    return all(link.bone.use_inherit_rotation and not _holder(link) for link in lineage[: lineage.index(before)])
+
+
+def _is_eyeball(bone: Any) -> bool:
+    """Not a target that the eyeball tracks, as Rigify's is, nor an eyeball that is aimed already."""
+    return not held_by(bone) and not all(bone.lock_rotation) and bool(bone.bone.use_deform or bone.children)

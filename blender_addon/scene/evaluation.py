@@ -1,0 +1,142 @@
+"""What an object's animation gives on many frames, without moving the user's playhead or pose."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+import numpy as np
+
+from kineme_backend.arrays import Array
+from kineme_backend.progress import steps
+from kineme_backend.retarget.channels import DEFAULTS, combine
+
+from . import curves
+from .armature import is_driven, rotation_path
+
+Change = Callable[[Any], None]
+"""Alters the animation data of a copy of the armature before it is evaluated."""
+
+
+def live_tracks(data: Any) -> list[Any]:
+    """The NLA tracks that play, from the bottom up."""
+    tracks = [track for track in data.nla_tracks if track.strips] if data and data.use_nla else []
+    return [track for track in tracks if track.is_solo] or [track for track in tracks if not track.mute]
+
+
+def posed(
+    armature: Any, scene: Any, frames: Array, change: Change | None = None, others: Sequence[Any] = ()
+) -> Iterator[list[Any]]:
+    """For each frame, the evaluated armature and `others`. They play in a scene of their own, with no mesh to deform."""
+    with ExitStack() as cleanup:
+        stage, double = bpy.data.scenes.new("Kineme"), armature.copy()
+        cleanup.callback(bpy.data.batch_remove, [stage, double])
+        if armature.data.pose_position != "POSE":
+            cleanup.callback(setattr, armature.data, "pose_position", "REST")
+            armature.data.pose_position = "POSE"
+        stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
+        double.hide_viewport = False
+        if change and double.animation_data:
+            change(double.animation_data)
+        for item in double, *others:
+            stage.collection.objects.link(item)
+        for frame in steps(frames.tolist(), "Reading the rig") if len(frames) > 1000 else frames.tolist():
+            stage.frame_set(int(frame // 1), subframe=frame % 1)
+            yield [item.evaluated_get(stage.view_layers[0].depsgraph) for item in (double, *others)]
+
+
+def bone_matrices(
+    armature: Any, scene: Any, names: Sequence[str], frames: Array, change: Change | None = None
+) -> Array:
+    """(bones, n, 4, 4) in the armature's space, with constraints."""
+    rows = [[rig.pose.bones[name].matrix.copy() for name in names] for (rig,) in posed(armature, scene, frames, change)]
+    return np.array(rows).swapaxes(0, 1)
+
+
+def rotations(
+    armature: Any, scene: Any, names: Sequence[str], frames: Array, without: Sequence[Any] = ()
+) -> dict[str, Array]:
+    """(n, k) values of each bone's rotation property. `without` lists strips to leave out, and the animation data
+    itself for its active action."""
+    bones, data = [armature.pose.bones[name] for name in names], armature.animation_data
+    found = {bone.name: _mixed(bone, layers, frames) for layers in [_layers(data, without)] for bone in bones}
+    if hard := {bone.name: rotation_path(bone) for bone in bones if found[bone.name] is None}:
+        play = posed(armature, scene, frames, leaving_out(data, without))
+        rows = [[rig.path_resolve(path)[:] for path in hard.values()] for (rig,) in play]
+        found |= {name: np.array(column) for name, column in zip(hard, zip(*rows, strict=True), strict=True)}
+    return {name: np.asarray(values) for name, values in found.items()}
+
+
+def leaving_out(data: Any, players: Sequence[Any]) -> Change:
+    def change(copy: Any) -> None:
+        for track, copied_track in zip(data.nla_tracks, copy.nla_tracks, strict=True):
+            for strip, copied in zip(track.strips, copied_track.strips, strict=True):
+                copied.mute |= strip in players
+        if data in players:
+            copy.action_blend_type, copy.action_influence = "COMBINE", 0
+
+    return change
+
+
+Layers = list[tuple[Any, dict[curves.Channel, Any] | None, bool]]
+"""Strips and the active action, bottom first: each with its F-curves, where they are known, and whether it plays."""
+
+
+def _layers(data: Any, without: Sequence[Any]) -> Layers:
+    tracks = live_tracks(data)
+    players = [strip for track in tracks for strip in track.strips]
+    players += [data] if data and not any(track.is_solo for track in tracks) else []
+    known = [curves.playing(player) if getattr(player, "type", "CLIP") == "CLIP" else None for player in players]
+    plays = [player not in without and not getattr(player, "mute", False) for player in players]
+    return list(zip(players, known, plays, strict=True))
+
+
+def _mixed(bone: Any, layers: Layers, frames: Array) -> Array | None:
+    """The usual stacks, mixed as Blender does but a hundred times as fast. None for any other."""
+    data, path = bone.id_data.animation_data, rotation_path(bone)
+    name = path.rpartition(".")[2]
+    if is_driven(bone) or (data and data.use_tweak_mode):
+        return None
+    values, default = np.tile(getattr(bone, name)[:], (len(frames), 1)), DEFAULTS[name]
+    if any(keyed is None for _, keyed, _ in layers):
+        return None
+    own = [
+        {index: keyed[path, index] for index in range(4) if keyed and (path, index) in keyed} for _, keyed, _ in layers
+    ]
+    # The NLA starts each channel that it touches from its default, and a quaternion as a whole.
+    if touched := list({index for found in own for index in found}):
+        touched = [0, 1, 2, 3] if name == "rotation_quaternion" and len(layers) > 1 else touched
+        values[:, touched] = default[touched]
+    for (player, _, plays), found in zip(layers, own, strict=True):
+        if not (plays and found):
+            continue
+        timing = _action_timing(data, len(layers) > 1, frames) if player == data else _strip_timing(player, frames)
+        if timing is None:
+            return None
+        blend, times = timing
+        upper = np.tile(default, (len(frames), 1)) if blend == "COMBINE" else values
+        for index, curve in found.items():
+            upper[:, index] = curves.evaluate(curve, times)
+        values = combine(name, values, upper) if blend == "COMBINE" else upper
+    return values
+
+
+def _action_timing(data: Any, over_strips: bool, frames: Array) -> tuple[str, Array] | None:
+    if not over_strips:
+        return "REPLACE", frames
+    usual = data.action_influence == 1 and data.action_extrapolation == "HOLD"
+    return (data.action_blend_type, frames) if usual and data.action_blend_type in ("REPLACE", "COMBINE") else None
+
+
+def _strip_timing(strip: Any, frames: Array) -> tuple[str, Array] | None:
+    """How a strip blends, and its action's time on each frame, if it has its whole effect on all of them."""
+    track = next(track for track in strip.id_data.animation_data.nla_tracks if strip in track.strips[:])
+    holds = {"HOLD": (True, True), "HOLD_FORWARD": (False, True)}.get(strip.extrapolation, (False, False))
+    unusual = (
+        strip.blend_type not in ("REPLACE", "COMBINE"),
+        strip.use_animated_influence or strip.use_animated_time or strip.use_reverse or len(strip.modifiers),
+        strip.blend_in or strip.blend_out or strip.repeat != 1 or len(track.strips) > 1,
+        (frames.min() < strip.frame_start and not holds[0]) or (frames.max() > strip.frame_end and not holds[1]),
+    )
+    elapsed = np.clip(frames, strip.frame_start, strip.frame_end) - strip.frame_start
+    return None if any(unusual) else (strip.blend_type, strip.action_frame_start + elapsed / strip.scale)

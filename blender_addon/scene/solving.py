@@ -1,0 +1,183 @@
+"""The keys that turn a rig's head, solved against the animation that it already has."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from kineme_backend.arrays import Array
+from kineme_backend.progress import log
+from kineme_backend.retarget import gaze
+from kineme_backend.retarget import quaternions as quat
+from kineme_backend.retarget.channels import Channels
+from kineme_backend.retarget.pose import Joint, end_rotation, turn_head
+from kineme_backend.retarget.reduction import reduce_keys
+from kineme_backend.retarget.settings import LayerSettings
+
+from . import curves
+from .armature import Neck, rotation_path
+from .evaluation import bone_matrices, leaving_out, posed, rotations
+from .stack import add_strip, keyed_by, live_strips
+
+CLOSE_ENOUGH_DEG = 0.02
+Poses = Mapping[str, Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Solver:
+    """For the layer that `strip` plays on `frames`. `eyes` are those that hold their gaze."""
+
+    armature: Any
+    scene: Any
+    strip: Any
+    neck: Neck
+    eyes: tuple[Joint, ...]
+    frames: Array
+    settings: LayerSettings
+
+    @cached_property
+    def channels(self) -> dict[str, Channels]:
+        data, names = self.armature.animation_data, [joint.name for joint in (*self.neck.joints, *self.eyes)]
+        players = [*live_strips(data), data]
+        others = below = rotations(self.armature, self.scene, names, self.frames, [self.strip])
+        above = players[players.index(self.strip) + 1 :]
+        if curves.playing(data) or above[:-1]:
+            below = rotations(self.armature, self.scene, names, self.frames, [self.strip, *above])
+        return {
+            name: Channels(self.armature.pose.bones[name].rotation_mode, below[name], others[name]) for name in names
+        }
+
+    def solve(self, angles: Array, weights: Array) -> dict[str, Array]:
+        """Each keyed bone's (n, k) values in the layer, for (n, 3) degrees that count by (n,) weights."""
+        under = {name: channels.rotation for name, channels in self.channels.items()}
+        looking = quat.IDENTITY
+        if self.settings.look_at:
+            aim, sight = self._look(end_rotation(self.neck.joints, under))
+            angles = quat.to_angles(quat.product(quat.from_angles(aim), quat.from_angles(angles)))
+            looking = quat.from_angles(sight * weights[:, None])
+        angles = angles * weights[:, None]
+        wanted = turn_head(self.neck.joints, under, angles, self.settings.neck_share)
+        if not self.neck.plain:
+            wanted[self.neck.head.name] = self._corrected_head(wanted, angles)
+        if self.eyes:
+            held = gaze.hold_gaze(quat.from_angles(angles), looking)
+            wanted |= {eye.name: quat.product(quat.seen_from(eye.rest, held), under[eye.name]) for eye in self.eyes}
+        return {name: self.channels[name].layer_for(rotation) for name, rotation in wanted.items()}
+
+    def write(self, action: Any, layer: Poses, shift: int = 0) -> None:
+        """Key the layer's values, `shift` frames early, on every frame or on as few as the tolerance allows."""
+        if not self.settings.tolerance_deg or len(self.frames) < 3:
+            self._key(action, layer, self.frames - shift)
+            return
+        ends = np.cumsum([values.shape[1] for values in layer.values()])[:-1]
+
+        def by_bone(columns: Array) -> dict[str, Array]:
+            return dict(zip(layer, np.split(columns, ends, axis=1), strict=True))
+
+        def error(columns: Array) -> Array:
+            found = self._rotations(by_bone(columns))
+            own = {name: quat.degrees_between(found[name], exact[name]) for name in layer}
+            if self.neck.plain:
+                head = quat.degrees_between(end_rotation(self.neck.joints, found), exact_head)
+            else:
+                head = sum(own[joint.name] for joint in self.neck.joints if joint.name in own)
+            return np.asarray(np.max([head, *own.values()], axis=0))
+
+        exact = self._rotations(layer)
+        exact_head = end_rotation(self.neck.joints, exact)
+        # Blender's single precision needs a little of the tolerance.
+        rows, slopes = reduce_keys(np.hstack(list(layer.values())), error, 0.99 * self.settings.tolerance_deg)
+        kept = {name: values[rows] for name, values in layer.items()}
+        self._key(action, kept, self.frames[rows] - shift, by_bone(slopes))
+
+    def _rotations(self, layer: Poses) -> dict[str, Array]:
+        return {n: own.rotation_with(layer[n]) if n in layer else own.rotation for n, own in self.channels.items()}
+
+    def _key(self, action: Any, layer: Poses, frames: Array, slopes: Poses | None = None) -> None:
+        for name, values in layer.items():
+            path = rotation_path(self.armature.pose.bones[name])
+            for index, column in enumerate(values.T):
+                curve = curves.new_curve(action, (path, index), name)
+                curves.set_keys(curve, frames, column, slopes[name][:, index] if slopes else None)
+
+    def _look(self, keyed: Array) -> tuple[Array, Array]:
+        neck, target = self.neck, self.scene.objects[self.settings.look_at]
+        without = leaving_out(self.armature.animation_data, [self.strip])
+        names = [(neck.chest or neck.head).name, neck.head.name]
+        rows = [
+            [
+                *(rig.pose.bones[name].matrix.copy() for name in names),
+                rig.matrix_world.inverted_safe() @ seen.matrix_world,
+            ]
+            for rig, seen in posed(self.armature, self.scene, self.frames, without, [target])
+        ]
+        chests, heads, targets = np.array(rows).swapaxes(0, 1)
+        chest = neck.turned(neck.chest, chests) if neck.chest else quat.IDENTITY
+        offsets = quat.as_rotation(chest).inv().apply((targets - heads)[:, :3, 3] @ neck.axes)
+        # The line of sight starts at the height of the eyes.
+        bones = self.armature.data.bones
+        for eye in neck.eyes[:1]:
+            offsets[:, 1] -= np.dot(bones[eye.name].head_local - bones[neck.head.name].head_local, neck.axes[:, 1])
+        head = quat.product(quat.inverse(chest), neck.turned(neck.head, heads))
+        return gaze.look_at(gaze.facing(offsets), head, keyed, self.settings.look_amount)
+
+    def _corrected_head(self, wanted: Poses, angles: Array) -> Array:
+        """Constraints may pass the neck's rotation on in any measure, so try the keys, and make up for what is off."""
+        head, turn = wanted[self.neck.head.name], quat.seen_from(self.neck.head.rest, quat.from_angles(angles))
+        spread = np.linspace(0, len(angles) - 1, 5).astype(int)
+        spots = np.unique(np.r_[spread, angles.argmin(axis=0), angles.argmax(axis=0)])
+
+        def miss(rotation: Array, rows: Any) -> Array:
+            before, after = self._try({**wanted, self.neck.head.name: rotation}, self.frames[rows])
+            return quat.product(quat.inverse(after), before, turn[rows])
+
+        def worst(rotation: Array) -> float:
+            return float(quat.degrees_between(miss(rotation, spots), quat.IDENTITY).max())
+
+        if not self._switches_animated() and worst(head) < CLOSE_ENOUGH_DEG:
+            return head
+        corrected = quat.product(head, miss(head, slice(None)))
+        if worst(corrected) < 0.5:
+            return corrected
+        log.warning(
+            "%s: its constraints keep the head up to %.0f degrees from the motion", self.armature.name, worst(head)
+        )
+        return head
+
+    def _try(self, wanted: Poses, frames: Array) -> tuple[Array, Array]:
+        """The head's rotation in the armature's space without our layer, and with one that gives these rotations."""
+        data, trial = self.armature.animation_data, curves.new_action("Kineme trial", self.armature)
+        without = leaving_out(data, [self.strip])
+
+        def with_trial(copy: Any) -> None:
+            without(copy)
+            add_strip(copy, "Kineme trial", trial)
+
+        # The trial strip lies over all others, though still under the active action.
+        below = rotations(self.armature, self.scene, list(wanted), self.frames, [self.strip, data])
+        places = {name: Channels(self.channels[name].mode, below[name], self.channels[name].all) for name in wanted}
+        try:
+            self._key(trial, {name: places[name].layer_for(wanted[name]) for name in wanted}, self.frames)
+            heads = (
+                bone_matrices(self.armature, self.scene, [self.neck.head.name], frames, c)
+                for c in (without, with_trial)
+            )
+            before, after = (quat.from_matrix(matrices[0]) for matrices in heads)
+        finally:
+            curves.discard(trial)
+        return before, after
+
+    def _switches_animated(self) -> bool:
+        """Whether a property such as Rigify's Head Follow has keys, whose effect a few frames could miss."""
+        data, head = self.armature.animation_data, self.armature.pose.bones[self.neck.head.name]
+        starts = tuple(
+            bone.path_from_id() + end for bone in (head, *head.parent_recursive) for end in ("[", ".constraints")
+        )
+        varying = {
+            c
+            for c, curve in curves.playing(data).items()
+            if c[0].startswith(starts) and np.ptp(curves.key_points(curve)[:, 1])
+        }
+        return any(path.startswith(starts) for path, _ in varying | keyed_by(live_strips(data)))

@@ -1,0 +1,170 @@
+"""Room for our strip in an armature's NLA stack, made without changing its pose, and given back afterwards.
+
+An active action in Replace mode hides every strip, so it is set to Combine, where it stays editable and new keys mix
+with ours. Only if that would change how it mixes with the animator's own strips is it pushed down instead.
+The NLA forgets the pose of a channel that nobody else keys, so a strip under ours holds that.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from kineme_backend.retarget.channels import DEFAULTS
+from kineme_backend.retarget.settings import LAST_FRAME
+
+from . import curves
+from .armature import rotation_path
+from .evaluation import live_tracks
+
+LAYER = "kineme_layer"
+HELD = "kineme_held_pose"
+"""Custom properties that mark our two actions."""
+BEFORE = "kineme_stack"
+"""On the armature: how its active action mixed before we came."""
+NEUTRAL = {"action_blend_type": "COMBINE", "action_influence": 1.0, "action_extrapolation": "HOLD"}
+
+
+def marked(armature: Any, mark: str) -> list[tuple[Any, Any]]:
+    """The tracks and strips whose action has this mark."""
+    tracks = armature.animation_data.nla_tracks if armature.animation_data else ()
+    return [(track, strip) for track in tracks for strip in track.strips if strip.action and mark in strip.action]
+
+
+def keyed_by(strips: Sequence[Any]) -> set[curves.Channel]:
+    """The channels of these strips, meta strips included."""
+    return {channel for strip in strips for channel in {*curves.playing(strip), *keyed_by(strip.strips)}}
+
+
+def live_strips(data: Any, without: Sequence[Any] = ()) -> list[Any]:
+    return [strip for track in live_tracks(data) for strip in track.strips if strip not in without]
+
+
+def add_strip(data: Any, name: str, action: Any, slot: Any = None) -> Any:
+    """A Combine strip that holds its ends, on a new track at the top."""
+    track = data.nla_tracks.new(prev=data.nla_tracks[-1] if data.nla_tracks else None)
+    strip = track.strips.new(name, int(action.frame_range[0]), action)
+    track.name, strip.name, strip.blend_type, strip.extrapolation = name, name, "COMBINE", "HOLD"
+    curves.assign(strip, action, slot)
+    play_range(strip, *action.frame_range)
+    return strip
+
+
+def play_range(strip: Any, first: float, last: float) -> None:
+    """Make a strip play these frames of its action, on those same frames of the scene."""
+    strip.scale = strip.repeat = 1
+    # Blender keeps each end from passing the other.
+    strip.action_frame_start = min(first, strip.action_frame_start)
+    strip.action_frame_end = max(last, first + 1)
+    strip.action_frame_start = first
+    strip.frame_start_ui = first
+
+
+def remove_strip(data: Any, track: Any, strip: Any) -> None:
+    action = strip.action
+    track.strips.remove(strip)
+    if not track.strips:
+        data.nla_tracks.remove(track)
+    curves.discard(action)
+
+
+def make_room(armature: Any, scene: Any, bones: Sequence[Any], ours: Sequence[Any]) -> None:
+    """Get the stack ready for a layer on these bones. `ours` holds the layer's strip, if it has one already."""
+    data = armature.animation_data or armature.animation_data_create()
+    data.use_tweak_mode, data.use_nla = False, True
+    held = [strip for _, strip in marked(armature, HELD)]
+    active = set(curves.playing(data))
+    if BEFORE not in armature:
+        armature[BEFORE] = {name: getattr(data, name) for name in NEUTRAL}
+    replaced = set() if data.action_blend_type == "COMBINE" else active
+    if active and live_strips(data, held + list(ours)) and not _can_combine(data, live_strips(data, [*held, *ours])):
+        _push_down(armature, scene)
+    if not active or not live_strips(data) or data.action_blend_type != "COMBINE":
+        for name, value in NEUTRAL.items():
+            setattr(data, name, value)
+    _hold_pose(armature, bones, active | keyed_by(live_strips(data, [*held, *ours])), replaced, keyed_by(ours))
+
+
+def _can_combine(data: Any, strips: Sequence[Any]) -> bool:
+    """Whether the active action gives the same pose over these strips in Combine mode."""
+    whole = (data.action_blend_type, data.action_influence, data.action_extrapolation) == ("REPLACE", 1, "HOLD")
+    return data.action_blend_type == "COMBINE" or (whole and keyed_by(strips).isdisjoint(curves.playing(data)))
+
+
+def _push_down(armature: Any, scene: Any) -> None:
+    data = armature.animation_data
+    endless = any(curve.modifiers or curve.extrapolation != "CONSTANT" for curve in curves.playing(data).values())
+    strip = add_strip(data, data.action.name, data.action, curves.slot_of(data))
+    strip.blend_type, strip.extrapolation = data.action_blend_type, data.action_extrapolation
+    if data.action_influence != 1:
+        strip.influence, strip.use_animated_influence = data.action_influence, True
+    if endless and strip.extrapolation != "NOTHING":
+        # An active action goes on cycling past its keys, but a strip stops at its ends.
+        first = min(scene.frame_start, strip.frame_start) if strip.extrapolation == "HOLD" else strip.frame_start
+        play_range(strip, first, LAST_FRAME)
+    armature[BEFORE] = {name: getattr(data, name) for name in NEUTRAL} | {"pushed": strip.name}
+    data.action, data.action_blend_type = None, "REPLACE"
+
+
+def _held_pose(armature: Any) -> dict[curves.Channel, float]:
+    strips = [strip for _, strip in marked(armature, HELD)]
+    return {channel: curve.evaluate(0) for strip in strips for channel, curve in curves.playing(strip).items()}
+
+
+def _default(channel: curves.Channel) -> float:
+    return float(DEFAULTS[channel[0].rpartition(".")[2]][channel[1]])
+
+
+def _set_pose(armature: Any, pose: dict[curves.Channel, float]) -> None:
+    bones = {bone.path_from_id(): bone for bone in armature.pose.bones}
+    for (path, index), value in pose.items():
+        owner, _, name = path.rpartition(".")
+        if owner in bones:
+            getattr(bones[owner], name)[index] = value
+
+
+def _hold_pose(armature: Any, bones: Sequence[Any], keyed: set[Any], replaced: set[Any], ours: set[Any]) -> None:
+    data, old = armature.animation_data, _held_pose(armature)
+    # Keys that were set over a held pose are relative to it.
+    pose = {channel: value for channel, value in old.items() if channel in keyed - replaced}
+    for bone in bones:
+        # A bone that our layer moves does not show the animator's pose, in this rotation mode or any other.
+        moved, path = any(own.startswith(bone.path_from_id()) for own, _ in ours), rotation_path(bone)
+        for index, value in enumerate(armature.path_resolve(path)):
+            if (channel := (path, index)) not in keyed:
+                pose[channel] = old.get(channel, _default(channel) if moved else value)
+    _set_pose(armature, {channel: old.get(channel, _default(channel)) for channel in (ours | set(old)) - keyed})
+    if pose == old:
+        return
+    action = curves.new_action(f"{armature.name} unkeyed pose", armature)
+    action[HELD] = True
+    for channel, value in pose.items():
+        curves.set_keys(curves.new_curve(action, channel), np.ones(1), np.array([value]))
+    if held := marked(armature, HELD):
+        strip = held[0][1]
+        before = strip.action
+        curves.assign(strip, action)
+        curves.discard(before)
+    else:
+        add_strip(data, "Unkeyed pose", action)
+
+
+def give_back(armature: Any, ours: set[curves.Channel]) -> None:
+    """Undo `make_room`, once our strip with the channels `ours` is gone, as far as the animator's newer keys allow."""
+    data, held, pose = armature.animation_data, marked(armature, HELD), _held_pose(armature)
+    keyed = set(curves.playing(data)) | keyed_by(live_strips(data, [strip for _, strip in held]))
+    _set_pose(armature, {channel: pose.get(channel, _default(channel)) for channel in (ours | set(pose)) - keyed})
+    if all(value == _default(channel) for channel, value in pose.items() if channel in keyed):
+        for track, strip in held:
+            remove_strip(data, track, strip)
+    before = armature[BEFORE].to_dict() if BEFORE in armature else {}
+    armature.pop(BEFORE, None)
+    strips = live_strips(data)
+    pushed = strips[-1] if strips and strips[-1].name == before.pop("pushed", None) and not data.action else None
+    if pushed:
+        curves.assign(data, pushed.action, curves.slot_of(pushed))
+        remove_strip(data, live_tracks(data)[-1], pushed)
+    if pushed or keyed_by(strips).isdisjoint(curves.playing(data)):
+        for name in NEUTRAL.keys() & before.keys():
+            setattr(data, name, before[name])
+    armature.update_tag(refresh={"OBJECT", "TIME"})
