@@ -9,10 +9,10 @@ import numpy as np
 from .arrays import Array
 from .cleaning import clean
 from .emotion.calibration import UNCERTAIN as UNCERTAIN
-from .emotion.calibration import name_emotions, softmax
+from .emotion.calibration import name_emotions
 from .emotion.excerpts import Excerpt
 from .emotion.features import Features
-from .emotion.recogniser import overall
+from .emotion.recogniser import Recogniser
 from .kinemes.sequence import KinemeSequence
 from .model import Model, load_model
 from .motion import HeadMotion
@@ -51,7 +51,7 @@ def analyze(
     """
     model = model or load_model()
     motion.require_angles()
-    motion, recogniser = clean(motion), model.recogniser
+    motion, recogniser = clean(motion), model.recogniser.given(baseline) if baseline else model.recogniser
     sequence = model.codebook.encode(motion)
     excerpts = recogniser.excerpts(motion, sequence)
     if not excerpts and not allow_short:
@@ -59,13 +59,13 @@ def analyze(
     found = _movements(motion, model) if movements and len(sequence) else []
     if not excerpts:
         return Analysis(kinemes=sequence.spans(), movements=found, sequence=sequence)
-    scores = recogniser.scores(excerpts, baseline)
-    whole = overall(scores, excerpts)
+    scores = recogniser.scores(excerpts)
+    whole = recogniser.pooled(scores, excerpts)
     return Analysis(
         name_emotions(whole[None], recogniser.emotions)[0],
         dict(zip(recogniser.emotions, whole.tolist(), strict=True)),
         sequence.spans(),
-        _over_time(scores, excerpts, recogniser.emotions),
+        _over_time(scores, excerpts, recogniser),
         found,
         sequence,
     )
@@ -84,17 +84,16 @@ def _movements(motion: HeadMotion, model: Model) -> list[Span]:
     return movement.detect(motion, model) if hasattr(movement, "detect") else []
 
 
-def _over_time(scores: Array, excerpts: Sequence[Excerpt], emotions: Sequence[str]) -> list[Span]:
-    """Neighbouring excerpts that say the same are one span."""
-    verdicts = list(zip(name_emotions(softmax(scores), emotions), scores.argmax(axis=1), strict=True))
+def _over_time(scores: Array, excerpts: Sequence[Excerpt], recogniser: Recogniser) -> list[Span]:
+    """Neighbouring excerpts with the same label and the same best guess are one span."""
+    labels = name_emotions(recogniser.calibration.probabilities(scores), recogniser.emotions)
+    verdicts = list(zip(labels, scores.argmax(axis=1), strict=True))
     cuts = [
         i for i in range(1, len(excerpts)) if verdicts[i] != verdicts[i - 1] or excerpts[i].start > excerpts[i - 1].end
     ]
     spans = []
     for first, last in pairwise([0, *cuts, len(excerpts)]):
-        probabilities = overall(scores[first:last], excerpts[first:last])
-        named = dict(zip(emotions, probabilities.tolist(), strict=True))
-        spans.append(
-            Span(excerpts[first].start, excerpts[last - 1].end, verdicts[first][0], float(np.max(probabilities)), named)
-        )
+        probabilities = recogniser.pooled(scores[first:last], excerpts[first:last]).tolist()
+        named = dict(zip(recogniser.emotions, probabilities, strict=True))
+        spans.append(Span(excerpts[first].start, excerpts[last - 1].end, labels[first], max(probabilities), named))
     return spans

@@ -26,7 +26,7 @@ def command(
     """
     from ..emotion.evaluation import Folds
     from ..emotion.iemocap import replicate
-    from ..formats import read_iemocap
+    from ..formats.iemocap import read_iemocap
 
     folds, chosen = Folds(by, fold_count), names(methods, "--methods")  # type: ignore[arg-type]
     result = replicate(

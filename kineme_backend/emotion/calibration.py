@@ -1,6 +1,7 @@
 """From scores to probabilities that mean what they say, and from probabilities to a label."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +11,8 @@ UNCERTAIN = "uncertain"
 LEAST_PROBABILITY = 0.5
 LEAST_LEAD = 1.5
 """A label must be more likely right than wrong, and this many times as likely as the next: 0.6 of two emotions."""
+LAPSES = np.r_[0.01, np.arange(0.05, 0.85, 0.05)]
+LAPSE_PENALTY = 2.0
 
 
 def softmax(scores: Array) -> Array:
@@ -19,8 +22,8 @@ def softmax(scores: Array) -> Array:
 
 def supported(probabilities: Array) -> Array:
     """(..., emotions) probabilities as (...) whether they support their most probable emotion."""
-    ordered = np.sort(probabilities, axis=-1)
-    return np.asarray(ordered[..., -1] >= np.maximum(LEAST_PROBABILITY, LEAST_LEAD * ordered[..., -2]))
+    *_, second, top = 0, *np.moveaxis(np.sort(probabilities, axis=-1), -1, 0)
+    return np.asarray(top >= np.maximum(LEAST_PROBABILITY, LEAST_LEAD * second))
 
 
 def name_emotions(probabilities: Array, emotions: Sequence[str]) -> list[str]:
@@ -29,11 +32,35 @@ def name_emotions(probabilities: Array, emotions: Sequence[str]) -> list[str]:
     return [(*emotions, UNCERTAIN)[index] for index in best]
 
 
-def fit_gain(scores: Array, labels: Array) -> float:
-    """The factor for held-out (n, emotions) scores that makes the top probability the chance of being right."""
-    hits = scores.argmax(axis=1) == labels
-    # Platt's softened targets keep a few clips that were all right from claiming certainty.
-    targets = np.where(hits, (hits.sum() + 1) / (hits.sum() + 2), 0)
-    gains = np.geomspace(1e-2, 1e2, 121) / (scores.std(axis=1).mean() + 1e-9)
-    tops = np.array([softmax(gain * scores).max(axis=1) for gain in gains]).clip(max=1 - 1e-9)
-    return float(gains[(np.log(tops) @ targets + np.log1p(-tops) @ (1 - targets)).argmax()])
+@dataclass(frozen=True)
+class Calibration:
+    """gain: the factor on the scores. lapse: the share of clips that mislead however clear they look.
+
+    Neither changes which emotion is the most probable.
+    """
+
+    gain: float = 1.0
+    lapse: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not (0 < self.gain < 1e15 and 0 <= self.lapse < 1):
+            raise ValueError("the calibration is out of range")
+
+    @classmethod
+    def fit(cls, scores: Array, labels: Array) -> "Calibration":
+        """Make the top probability the chance of being right, on held-out (n, emotions) scores."""
+        hits = scores.argmax(axis=1) == labels
+        # Platt's softened targets keep a few clips that were all right from claiming certainty.
+        targets = np.where(hits, (hits.sum() + 1) / (hits.sum() + 2), 0)
+        gains = np.geomspace(0.01, 10, 91) / (scores.std(axis=1).mean() + 1e-9)
+        tops = np.array([softmax(gain * scores).max(axis=1) for gain in gains])
+        fits = []
+        for lapse in LAPSES:
+            chances = tops + lapse * (1 / scores.shape[1] - tops)
+            # The penalty settles on a low gain where that fits as well as a high one with many lapses.
+            fits.append(np.log(chances) @ targets + np.log1p(-chances) @ (1 - targets) - LAPSE_PENALTY * lapse)
+        row, column = np.unravel_index(np.argmax(fits), (len(LAPSES), len(gains)))
+        return cls(float(gains[column]), float(LAPSES[row]))
+
+    def probabilities(self, scores: Array) -> Array:
+        return (1 - self.lapse) * softmax(self.gain * scores) + self.lapse / scores.shape[-1]

@@ -1,7 +1,7 @@
 """The default recogniser: kernel regressions on three views of an excerpt, weighted by how they do on new speakers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
@@ -23,13 +23,12 @@ def kernel(rows: Array, centres: Array) -> Array:
     return np.asarray(np.exp(-0.5 * np.maximum(distances, 0)))
 
 
-def against_baseline(features: Features, baseline: Features) -> Features:
-    """Posture is measured from the speaker's own. The dynamics go half way, as their mean is partly emotion too."""
-    return {name: table - (1 if name in POSTURE else 0.5) * baseline[name] for name, table in features.items()}
+def habits(features: Features) -> Features:
+    """What to take from a speaker's features: all of their mean posture, and half of their mean dynamics.
 
-
-def mean_features(features: Features) -> Features:
-    return {name: table.mean(axis=0) for name, table in features.items()}
+    The other half stays because the mean is partly the emotions that they happened to show.
+    """
+    return {name: (1 if name in POSTURE else 0.5) * table.mean(axis=0) for name, table in features.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,53 +47,38 @@ class Expert:
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class Ensemble:
+    kinemes: int
     experts: tuple[Expert, ...]
     bias: Annotated[Array, "emotions"]
 
-    def scores(self, features: Features) -> Array:
-        """(n, emotions) logarithms of the probabilities, but for a constant."""
-        scores, familiar = self.bias, 0
+    def __post_init__(self) -> None:
+        sizes = SIZES | {"kinemes": self.kinemes}
+        if not self.experts or not all(
+            set(expert.groups) <= set(sizes)
+            and sum(sizes[name] for name in expert.groups) == len(expert.mean) > 0
+            and len(expert.centres)
+            and expert.weights.shape[1] == self.emotions
+            for expert in self.experts
+        ):
+            raise ValueError("the recogniser's experts do not fit its features and emotions")
+
+    @property
+    def emotions(self) -> int:
+        return len(self.bias)
+
+    def less(self, baseline: Features) -> "Ensemble":
+        """The same, measuring every feature from a speaker's `habits`."""
+        experts = (replace(e, mean=e.mean + np.hstack([baseline[name] for name in e.groups])) for e in self.experts)
+        return replace(self, experts=tuple(experts))
+
+    def scores(self, excerpts: Sequence[Excerpt]) -> Array:
+        return np.concatenate([self._scores(excerpts[at : at + _BATCH]) for at in range(0, len(excerpts), _BATCH)])
+
+    def _scores(self, excerpts: Sequence[Excerpt]) -> Array:
+        features, scores, familiar = measure(excerpts, self.kinemes), self.bias, 0
         for expert in self.experts:
             likeness = expert.likeness(features)
             scores = scores + likeness @ expert.weights
             familiar += likeness.max(axis=1, keepdims=True) / len(self.experts)
         return np.asarray(scores * np.clip(familiar / FAMILIAR, 1e-6, 1))
-
-
-@dataclass(frozen=True, eq=False)
-class Ensemble:
-    """One panel for a stranger, and one for a speaker with a baseline if the corpus had enough of each speaker."""
-
-    kinemes: int
-    stranger: Panel
-    familiar: Panel | None
-
-    def __post_init__(self) -> None:
-        sizes = SIZES | {"kinemes": self.kinemes}
-        for panel in filter(None, (self.stranger, self.familiar)):
-            if not panel.experts or not all(
-                set(expert.groups) <= set(sizes)
-                and sum(sizes[name] for name in expert.groups) == len(expert.mean) > 0
-                and len(expert.centres)
-                and expert.weights.shape[1] == len(panel.bias) == self.emotions
-                for expert in panel.experts
-            ):
-                raise ValueError("the recogniser's experts do not fit its features and emotions")
-
-    @property
-    def emotions(self) -> int:
-        return len(self.stranger.bias)
-
-    def baseline(self, excerpts: Sequence[Excerpt]) -> Features:
-        return mean_features(measure(excerpts, self.kinemes))
-
-    def scores(self, excerpts: Sequence[Excerpt], baseline: Features | None = None) -> Array:
-        scores = []
-        for first in range(0, len(excerpts), _BATCH):
-            features = measure(excerpts[first : first + _BATCH], self.kinemes)
-            if baseline and self.familiar:
-                scores.append(self.familiar.scores(against_baseline(features, baseline)))
-            else:
-                scores.append(self.stranger.scores(features))
-        return np.concatenate(scores)

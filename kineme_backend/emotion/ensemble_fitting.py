@@ -5,11 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Array
-from .calibration import fit_gain, softmax
-from .ensemble import BASELINE_EXCERPTS, Ensemble, Expert, Panel, against_baseline, kernel, mean_features
+from .calibration import Calibration, softmax
+from .ensemble import BASELINE_EXCERPTS, Ensemble, Expert, habits, kernel
 from .examples import Examples
-from .features import POSTURE, Features, measure
-from .settings import TrainingSettings
+from .features import POSTURE, Features
 
 _DYNAMICS = {"bands": 1, "balance": 1, "bursts": 0.5, "skew": 0.5, "speed": 0.5, "coupling": 0.5}
 VIEWS: tuple[dict[str, float], ...] = (
@@ -27,30 +26,28 @@ PRIOR_POWER = 0.5
 FOLDS = 10
 
 
-def fit_ensemble(examples: Examples, settings: TrainingSettings) -> Ensemble:
-    kinemes, seed = settings.codebook.kinemes, settings.codebook.seed
-    features = measure(examples.excerpts, kinemes)
-    usable = {name: table for name, table in features.items() if settings.posture or name not in POSTURE}
-    folds = examples.folds(FOLDS)
-    stranger = _fit_panel(usable, examples.labels, folds, seed)
-
-    speakers, counts = np.unique(examples.speakers, return_counts=True)
-    known = [
-        np.flatnonzero(examples.speakers == speaker)
-        for speaker in speakers[(counts >= BASELINE_EXCERPTS) & (speakers != "")]
-    ]
-    # The baseline of someone who shows one emotion only would take that emotion away.
-    known = [rows for rows in known if len(set(examples.labels[rows])) > 1]
-    order = np.concatenate([np.empty(0, int), *known])
-    if len(set(folds[order])) < 2 or set(examples.labels[order]) != set(examples.labels):
-        return Ensemble(kinemes, stranger, None)
-    owns = [{name: table[rows] for name, table in features.items()} for rows in known]
-    owns = [against_baseline(own, mean_features(own)) for own in owns]
-    relative = {name: np.concatenate([own[name] for own in owns]) for name in features}
-    return Ensemble(kinemes, stranger, _fit_panel(relative, examples.labels[order], folds[order], seed))
+def fit_for_strangers(features: Features, examples: Examples, posture: bool, seed: int) -> tuple[Ensemble, Calibration]:
+    usable = {name: table for name, table in features.items() if posture or name not in POSTURE}
+    return _fit(usable, examples.labels, examples.folds(FOLDS), seed)
 
 
-def _fit_panel(features: Features, labels: Array, folds: Array, seed: int) -> Panel:
+def fit_for_baselines(features: Features, examples: Examples, seed: int) -> tuple[Ensemble, Calibration] | None:
+    """On features that are measured from each speaker's habits, if enough speakers have shown theirs."""
+    relative, known = {name: table.copy() for name, table in features.items()}, np.zeros(len(examples.labels), bool)
+    for speaker in set(examples.speakers) - {""}:
+        own = examples.speakers == speaker
+        # The baseline of someone who shows one emotion only would take that emotion away.
+        if own.sum() >= BASELINE_EXCERPTS and len(set(examples.labels[own])) > 1:
+            known |= own
+            for name, habit in habits({name: table[own] for name, table in features.items()}).items():
+                relative[name][own] -= habit
+    if len(set(examples.speakers[known])) < 2 or set(examples.labels[known]) != set(examples.labels):
+        return None
+    relative, examples = {name: table[known] for name, table in relative.items()}, examples[known]
+    return _fit(relative, examples.labels, examples.folds(FOLDS), seed)
+
+
+def _fit(features: Features, labels: Array, folds: Array, seed: int) -> tuple[Ensemble, Calibration]:
     truth = np.eye(labels.max() + 1)[labels]
     shares = truth.mean(axis=0)
     # To first order, the regression of these targets is the log of the evidence for each emotion.
@@ -59,9 +56,9 @@ def _fit_panel(features: Features, labels: Array, folds: Array, seed: int) -> Pa
     held_out = np.array([scores for _, scores in fitted])
     weights = _weigh(held_out, truth, np.log(shares))
     bias = PRIOR_POWER * np.log(shares)
-    gain = fit_gain(np.tensordot(weights, held_out, 1) + bias, labels)
-    experts = (replace(e, weights=e.weights * weight * gain) for (e, _), weight in zip(fitted, weights, strict=True))
-    return Panel(tuple(experts), bias * gain)
+    experts = tuple(replace(e, weights=e.weights * weight) for (e, _), weight in zip(fitted, weights, strict=True))
+    calibration = Calibration.fit(np.tensordot(weights, held_out, 1) + bias, labels)
+    return Ensemble(features["kinemes"].shape[1], experts, bias), calibration
 
 
 def _fit_expert(

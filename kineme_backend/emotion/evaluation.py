@@ -133,10 +133,10 @@ def _test_fold(
     takes = [recogniser.excerpts(clip.motion, sequence) for clip, sequence in zip(tested, sequences, strict=True)]
     alone = recogniser.probabilities(takes)
     relative, speakers = alone.copy(), chosen.speakers[out]
-    for speaker in np.unique(speakers) if baselines and recogniser.takes_baselines else ():
+    for speaker in np.unique(speakers) if baselines and recogniser.relative else ():
         own = [takes[index] for index in np.flatnonzero(speakers == speaker)]
         if len(excerpts := [excerpt for take in own for excerpt in take]) >= BASELINE_EXCERPTS:
-            relative[speakers == speaker] = recogniser.probabilities(own, recogniser.baseline(excerpts))
+            relative[speakers == speaker] = recogniser.given(recogniser.baseline(excerpts)).probabilities(own)
     # An emotion that the other folds lack gets no probability.
     widen = np.equal.outer(np.array(recogniser.emotions), np.array(chosen.emotions))
     return alone @ widen, relative @ widen, np.array([np.sqrt(np.mean(sequence.errors**2)) for sequence in sequences])

@@ -9,9 +9,10 @@ from ..arrays import Array
 from ..corpus import Clip
 from ..kinemes.codebook import Codebook
 from .baselines import RawHmms, RawSvm
-from .calibration import fit_gain
-from .ensemble_fitting import fit_ensemble
+from .calibration import Calibration
+from .ensemble_fitting import fit_for_baselines, fit_for_strangers
 from .examples import Examples
+from .features import measure
 from .kineme_hmms import KinemeHmms
 from .lstm import Lstm
 from .recogniser import Classifier, Recogniser
@@ -33,7 +34,7 @@ def fit_recogniser(
     """From clips that `examples.select` chose. Series with the same `origins` were cut from one clip."""
     settings = replace(settings, codebook=codebook.settings)
     emotions = tuple(sorted({str(clip.emotion) for clip in clips}))
-    blank = Recogniser(emotions[:1], None, series_s=settings.series_s)
+    blank = Recogniser(emotions[:1], settings.series_s)
     if len(emotions) == 1:
         return blank
     takes = blank.excerpts_of_all([clip.motion for clip in clips], codebook)
@@ -45,15 +46,14 @@ def fit_recogniser(
         owners if origins is None else np.array(origins)[owners],
     )
     if settings.method == "default":
-        return replace(blank, emotions=emotions, classifier=fit_ensemble(examples, settings))
+        features, seed = measure(examples.excerpts, settings.codebook.kinemes), settings.codebook.seed
+        alone = fit_for_strangers(features, examples, settings.posture, seed)
+        return Recogniser(emotions, settings.series_s, *alone, fit_for_baselines(features, examples, seed))
     fit = PAPER_METHODS[settings.method]
-    classifier = fit(examples, settings)
     scores, labels = _held_out(fit, examples, settings)
     # With nothing to hold out there is no evidence of any skill, and the probabilities stay all but equal.
-    gain = (
-        fit_gain(scores, labels) if len(labels) else 0.01 / (classifier.scores(examples.excerpts).std(1).max() + 1e-9)
-    )
-    return replace(blank, emotions=emotions, classifier=classifier, gain=float(gain))
+    calibration = Calibration.fit(scores, labels) if len(labels) else Calibration(lapse=0.99)
+    return Recogniser(emotions, settings.series_s, fit(examples, settings), calibration)
 
 
 def _held_out(fit: Fit, examples: Examples, settings: TrainingSettings) -> tuple[Array, Array]:

@@ -95,14 +95,14 @@ def replicate(
     seed: int = 0,
     pool: Pool | None = None,
 ) -> Replication:
-    """From `formats.read_iemocap`. By default every method that is installed, in the paper's ten folds of series."""
+    """From `read_iemocap`. By default every method that is installed, in the paper's ten folds of series."""
     folds, pool = folds or Folds("series"), pool or Pool()
     settings = [TrainingSettings(method, series_s=SERIES_S) for method in methods or _installed()]  # type: ignore[arg-type]
     settings = [replace(s, codebook=replace(s.codebook, seed=seed)) for s in settings]
     if methods and "lstm" in methods:
         require_torch()
-    if excitement_as_joy:
-        utterances = [replace(u, emotion="joy") if u.emotion == "excitement" else u for u in utterances]
+    joyful = ("happiness", "excitement") if excitement_as_joy else ("happiness",)
+    utterances = [replace(u, emotion="joy") if u.emotion in joyful else u for u in utterances]
     # The ratings' range is that of all utterances, including those that are too short for a series.
     labelled = {task: label_for(utterances, task) for task in POLES}  # type: ignore[arg-type]
     everything = select([replace(utterance, emotion="any") for utterance in utterances], settings[0])

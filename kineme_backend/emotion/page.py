@@ -19,7 +19,7 @@ _HEAD = """<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Kineme evaluation</title>
 <style>
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; background: white; max-width: 62em; margin: 2em auto;
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; background: white; max-width: 70em; margin: 2em auto;
        padding: 0 1em }
 h2 { font-size: 1.15em; margin: 1.8em 0 0.4em }
 p, figcaption { color: #4a5565; margin: 0.2em 0 }

@@ -1,7 +1,7 @@
 """A fitted recogniser of any method: from excerpts of motion to calibrated probabilities, with numpy alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,10 +12,10 @@ from ..kinemes.codebook import Codebook
 from ..kinemes.sequence import KinemeSequence
 from ..motion import HeadMotion
 from .baselines import RawHmms, RawSvm
-from .calibration import softmax
-from .ensemble import BASELINE_EXCERPTS, Ensemble
+from .calibration import Calibration
+from .ensemble import BASELINE_EXCERPTS, Ensemble, habits
 from .excerpts import RATE_HZ, SHORTEST_S, Excerpt, cut_excerpts
-from .features import Features
+from .features import Features, measure
 from .kineme_hmms import KinemeHmms
 from .lstm import Lstm
 from .settings import SERIES_LIMITS_S
@@ -25,20 +25,24 @@ Classifier = Ensemble | KinemeHmms | Lstm | RawSvm | RawHmms
 
 @dataclass(frozen=True, eq=False)
 class Recogniser:
-    """gain: turns the classifier's scores into logarithms of probabilities. series_s: the length that it learned on.
+    """series_s: the length that it learned on, if its clips were cut to one.
 
-    With one emotion there is nothing to tell apart, and no classifier.
+    classifier: none where there is one emotion, and so nothing to tell apart.
+    relative: a second classifier and calibration, for speakers who have a baseline.
     """
 
     emotions: tuple[str, ...]
-    classifier: Classifier | None
-    gain: float = 1.0
     series_s: float | None = None
+    classifier: Classifier | None = None
+    calibration: Calibration = field(default_factory=Calibration)
+    relative: tuple[Ensemble, Calibration] | None = None
 
     def __post_init__(self) -> None:
-        count = self.classifier.emotions if self.classifier else 1
-        if not len(self.emotions) == len(set(self.emotions)) == count or (self.classifier and count < 2):
+        counts = {len(self.emotions), len(set(self.emotions)), self.classifier.emotions if self.classifier else 1}
+        if len(counts) > 1 or 0 in counts or (self.relative and self.relative[0].emotions not in counts):
             raise ValueError("the recogniser's emotions do not fit its classifier")
+        if self.relative and self.relative[0].kinemes != getattr(self.classifier, "kinemes", None):
+            raise ValueError("the recogniser's classifiers have different kinemes")
         if self.series_s is not None and not SERIES_LIMITS_S[0] <= self.series_s <= SERIES_LIMITS_S[1]:
             raise ValueError("the recogniser's series are of an impossible length")
         if isinstance(self.classifier, RawSvm) and self.classifier.frames != round((self.series_s or 0) * RATE_HZ):
@@ -47,10 +51,6 @@ class Recogniser:
     @property
     def shortest_s(self) -> float:
         return self.classifier.frames / RATE_HZ if isinstance(self.classifier, RawSvm) else SHORTEST_S
-
-    @property
-    def takes_baselines(self) -> bool:
-        return isinstance(self.classifier, Ensemble) and self.classifier.familiar is not None
 
     def excerpts(self, motion: HeadMotion, sequence: KinemeSequence) -> list[Excerpt]:
         """The parts of a motion that can be judged, given its kinemes under the codebook that this was fitted with."""
@@ -72,33 +72,38 @@ class Recogniser:
 
     def baseline(self, excerpts: Sequence[Excerpt]) -> Features:
         """A speaker's habits, from excerpts of their recordings in a variety of moods."""
-        if not isinstance(self.classifier, Ensemble) or not self.takes_baselines:
+        kinemes = self._relative()[0].kinemes
+        if len(excerpts) < BASELINE_EXCERPTS:
+            raise KinemeError(f"too little motion for a baseline: give {BASELINE_EXCERPTS} clips, or half a minute")
+        return habits(measure(excerpts, kinemes))
+
+    def given(self, baseline: Features) -> "Recogniser":
+        """The recogniser for the speaker who has this baseline."""
+        ensemble, calibration = self._relative()
+        return Recogniser(self.emotions, self.series_s, ensemble.less(baseline), calibration)
+
+    def _relative(self) -> tuple[Ensemble, Calibration]:
+        if self.relative is None:
             raise KinemeError(
                 "this model cannot use a baseline: that needs the default method, trained on at least two named "
                 f"speakers with {BASELINE_EXCERPTS} clips each"
             )
-        if len(excerpts) < BASELINE_EXCERPTS:
-            raise KinemeError(f"too little motion for a baseline: give {BASELINE_EXCERPTS} clips, or half a minute")
-        return self.classifier.baseline(excerpts)
+        return self.relative
 
-    def scores(self, excerpts: Sequence[Excerpt], baseline: Features | None = None) -> Array:
-        """(excerpts, emotions) logarithms of the probabilities, but for a constant in each row."""
-        if self.classifier is None:
-            return np.zeros((len(excerpts), 1))
-        if isinstance(self.classifier, Ensemble):
-            return self.gain * self.classifier.scores(excerpts, baseline)
-        return self.gain * self.classifier.scores(excerpts)
+    def scores(self, excerpts: Sequence[Excerpt]) -> Array:
+        """(excerpts, emotions), before calibration."""
+        return self.classifier.scores(excerpts) if self.classifier else np.zeros((len(excerpts), 1))
 
-    def probabilities(self, takes: Sequence[Sequence[Excerpt]], baseline: Features | None = None) -> Array:
+    def pooled(self, scores: Array, excerpts: Sequence[Excerpt]) -> Array:
+        """(emotions,) probabilities for several excerpts together.
+
+        Their scores are averaged, not added: one speaker's excerpts err alike, so a long take is no surer than a short.
+        """
+        seconds = np.array([excerpt.end - excerpt.start for excerpt in excerpts])
+        return self.calibration.probabilities(seconds @ scores / seconds.sum())
+
+    def probabilities(self, takes: Sequence[Sequence[Excerpt]]) -> Array:
         """(takes, emotions), for takes of at least one excerpt each."""
-        scores = self.scores([excerpt for take in takes for excerpt in take], baseline)
+        scores = self.scores([excerpt for take in takes for excerpt in take])
         owns = np.split(scores, np.cumsum([len(take) for take in takes])[:-1])
-        return np.array([overall(own, take) for own, take in zip(owns, takes, strict=True)])
-
-
-def overall(scores: Array, excerpts: Sequence[Excerpt]) -> Array:
-    """(emotions,) probabilities for several excerpts together.
-
-    Their scores are averaged, not added: one speaker's excerpts err alike, so a long take is no surer than a short.
-    """
-    return softmax(np.average(scores, axis=0, weights=[excerpt.end - excerpt.start for excerpt in excerpts]))
+        return np.array([self.pooled(own, take) for own, take in zip(owns, takes, strict=True)])
