@@ -1,1 +1,1 @@
-"""From a direction, through sampled kinemes, to motion."""
+"""From a direction to motion: kinemes sampled from the emotions' HMMs, performed, timed and posed."""

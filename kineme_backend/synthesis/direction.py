@@ -1,14 +1,15 @@
 """What an animator asks for. Times are seconds from the clip's first frame."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 
 from ..errors import KinemeError
 from ..files import PathLike
 
+NEUTRAL = "neutral"
 EMOTIONS = (
-    "neutral",
+    NEUTRAL,
     "joy",
     "sadness",
     "anger",
@@ -122,7 +123,7 @@ class Direction:
     table: a CSV of posture and energy per emotion, whose rows replace the shipped ones.
     """
 
-    emotion: str = "neutral"
+    emotion: str = NEUTRAL
     seconds: float | None = None
     intensity: float = DEFAULT_INTENSITY
     seed: int = 0
@@ -156,3 +157,12 @@ class Direction:
     @property
     def sounds(self) -> tuple[Sound, ...]:
         return tuple(self.audio) if isinstance(self.audio, tuple | list) else (Sound(self.audio),) if self.audio else ()
+
+    def shifted(self, seconds: float) -> "Direction":
+        """With the timeline, the gestures and the sounds that much later."""
+        return replace(
+            self,
+            timeline=tuple(replace(cue, start=cue.start + seconds, end=cue.end + seconds) for cue in self.timeline),
+            gestures=tuple(replace(gesture, time=gesture.time + seconds) for gesture in self.gestures),
+            audio=tuple(replace(sound, start_s=sound.start_s + seconds) for sound in self.sounds),
+        )

@@ -1,0 +1,127 @@
+"""From a direction to a performance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import KinemeError
+from ..kinemes.codebook import Codebook
+from ..model import Model, load_model
+from ..motion import HeadMotion, Source
+from ..spans import Span
+from .curves import ease, within_limits
+from .direction import DEFAULT_SECONDS, MAX_FRAMES, MAX_SECONDS, Cue, Direction, check_range
+from .speech import Speech, hear
+from .take import Take, cropped
+from .traits import Cast, load_traits
+
+JOIN_S = 0.6
+"""A redone range blends with the old motion for this long at each end."""
+RETURN_S = 2.0
+"""And takes this long to get from the old motion's pose to its own."""
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """Generated motion and its labels, on the motion's clock.
+
+    emotions, gestures: as directed.
+    sampled: the kinemes that the HMMs, or the direction, asked for.
+    """
+
+    motion: HeadMotion
+    emotions: list[Span]
+    gestures: list[Span]
+    sampled: list[Span]
+    codebook: Codebook = field(repr=False)
+    within: tuple[float, float] = (-np.inf, np.inf)
+
+    @cached_property
+    def kinemes(self) -> list[Span]:
+        """The kinemes that were performed: what analysis finds in the finished motion, after every control."""
+        return cropped(self.codebook.encode(self.motion).spans(), *self.within)
+
+
+def generate(direction: Direction | None = None, model: Model | None = None) -> Performance:
+    """`round(seconds * fps)` frames from time 0. The same direction and model give the same motion."""
+    direction, model = direction or Direction(), model or load_model()
+    speech = hear(direction.sounds) if direction.sounds else None
+    seconds = direction.seconds or _natural_seconds(direction, speech, model)
+    frames = max(1, round(seconds * direction.fps))
+    if frames > MAX_FRAMES or frames / direction.fps > MAX_SECONDS + 1:
+        raise KinemeError(f"a clip can have {MAX_FRAMES:,} frames and last {MAX_SECONDS / 3600:g} hours at most")
+    take, times = Take(direction, model, frames / direction.fps, speech), np.arange(frames) / direction.fps
+    motion = HeadMotion(times, within_limits(take.angles(times)), source=Source("the generated motion"))
+    return Performance(motion, *take.labels(), model.codebook)
+
+
+def _natural_seconds(direction: Direction, speech: Speech | None, model: Model) -> float:
+    if speech:
+        return speech.end_s
+    if direction.kinemes:
+        settings = model.codebook.settings
+        return ((len(direction.kinemes) - 1) * settings.hop + settings.window) / settings.rate_hz / direction.tempo
+    return max(cue.end for cue in direction.timeline) if direction.timeline else DEFAULT_SECONDS
+
+
+def perform(kinemes: Sequence[int], direction: Direction | None = None, model: Model | None = None) -> Performance:
+    """Perform these kinemes, one a hop as in `KinemeSequence.ids`, for as long as they take."""
+    if not len(kinemes):
+        raise KinemeError("there are no kinemes to perform")
+    return generate(replace(direction or Direction(), kinemes=tuple(kinemes), seconds=None, audio=None), model)
+
+
+def redo(
+    motion: HeadMotion, start_s: float, end_s: float, direction: Direction | None = None, model: Model | None = None
+) -> Performance:
+    """The motion with a new performance between two times, and every other sample as it was.
+
+    The direction's times are on the motion's clock, and its seconds, fps and loop are ignored. The labels cover only
+    the range.
+    """
+    direction, model = direction or Direction(), model or load_model()
+    motion.require_angles()
+    if (np.diff(motion.times) <= 0).any():
+        raise KinemeError(f"{motion.source.name}: its times must rise; `kineme convert` can clean it")
+    first, last = max(start_s, float(motion.times[0])), min(end_s, float(motion.times[-1]))
+    inside = (first < motion.times) & (motion.times < last)
+    if not inside.any():
+        raise KinemeError(
+            f"{motion.source.name}: has no frame to redo between {start_s:g} and {end_s:g} s; "
+            f"it runs from {motion.times[0]:g} to {motion.times[-1]:g} s"
+        )
+    check_range("the seconds to redo", last - first, 0, MAX_SECONDS)
+    direction = replace(direction.shifted(-first), loop=False)
+    take = Take(direction, model, last - first, hear(direction.sounds) if direction.sounds else None)
+    angles, times = motion.angles.copy(), motion.times[inside]
+    old = motion[motion.present].at(times).angles
+    angles[inside] = _joined(old, take.angles(times - first), times - first, last - times)
+    labels = ([replace(s, start=s.start + first, end=s.end + first) for s in spans] for spans in take.labels())
+    emotions, gestures, sampled = labels
+    return Performance(replace(motion, angles=angles), emotions, gestures, sampled, model.codebook, (first, last))
+
+
+def _joined(old: Array, new: Array, since: Array, until: Array) -> Array:
+    """New (n, 3) degrees that leave and rejoin the old. They are first moved to meet them, so the blend is slight."""
+    seconds = since[0] + until[0]
+    join_s, return_s = min(JOIN_S, seconds / 2), min(RETURN_S, seconds)
+    gaps = [(old - new)[np.abs(away - join_s / 2).argmin()] for away in (since, until)]
+    moved = new + sum(gap * ease(1 - away / return_s)[:, None] for gap, away in zip(gaps, (since, until), strict=True))
+    return np.asarray(old + ease(np.minimum(since, until) / join_s)[:, None] * (within_limits(moved) - old))
+
+
+def emotions_of(model: Model | None = None) -> list[str]:
+    """The emotions that a model can perform."""
+    return Cast((model or load_model()).performer.emotions, load_traits()).names
+
+
+def is_emotion(text: str, model: Model | None = None) -> bool:
+    """Whether a label, such as a marker's name, is an emotion, a synonym or a blend, with or without an intensity."""
+    cast = Cast(emotions_of(model), load_traits())
+    try:
+        return bool(cast.blend(Cue.parse(text, 0, 0).emotion))
+    except KinemeError:
+        return False

@@ -1,0 +1,112 @@
+"""The authored table of posture and energy per emotion, and the names by which emotions go."""
+
+import csv
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cache
+from math import inf
+
+from ..errors import KinemeError
+from ..files import PathLike, reading
+from ..shipped import asset_path
+from .direction import NEUTRAL, check_range
+
+TABLE = "emotions.csv"
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What each unit of intensity above 1 adds to an emotion's recordings.
+
+    lean: how far the recorded difference from neutral is exaggerated, and the variety of manners narrowed.
+    pitch, yaw, roll: degrees of posture. The rest are factors.
+    """
+
+    lean: float = 0.5
+    pitch: float = 0.0
+    yaw: float = 0.0
+    roll: float = 0.0
+    pitch_energy: float = 1.0
+    yaw_energy: float = 1.0
+    roll_energy: float = 1.0
+    sharpness: float = 1.0
+    pauses: float = 1.0
+    tempo: float = 1.0
+    synonyms: tuple[str, ...] = ()
+
+
+NUMBERS = [field.name for field in fields(Traits) if field.type is float]
+RANGES = {"lean": (0, 2), "pitch": (-45, 45), "yaw": (-45, 45), "roll": (-45, 45), "tempo": (0.5, 2)}
+FACTOR_RANGE = (0.1, 4)
+
+
+def load_traits(path: PathLike | None = None) -> Mapping[str, Traits]:
+    """The shipped table, with the cells of the user's own in place of its own. Names are in lower case."""
+    return _shipped() if path is None else _read(path, _shipped())
+
+
+@cache
+def _shipped() -> Mapping[str, Traits]:
+    return _read(asset_path(TABLE), {})
+
+
+def _read(path: PathLike, base: Mapping[str, Traits]) -> Mapping[str, Traits]:
+    with reading(path) as file, file.open(encoding="utf-8-sig", newline="") as text:
+        rows = list(csv.DictReader(text))
+    table = dict(base)
+    for line, row in enumerate(rows, 2):
+        name = _canonical(row["emotion"].casefold(), table)
+        values = vars(table.get(name, Traits())) | {"synonyms": tuple(row["synonyms"].casefold().split())}
+        for column in NUMBERS:
+            values[column] = float(row[column])
+            check_range(f"{path}: line {line}: {column}", values[column], *RANGES.get(column, FACTOR_RANGE))
+        table[name] = Traits(**values)
+    return table
+
+
+def _canonical(name: str, table: Mapping[str, Traits]) -> str:
+    return name if name in table else next((key for key, row in table.items() if name in row.synonyms), name)
+
+
+class Cast:
+    """A model's emotions under all their names. Neutral is always among them: without recordings, it is the average."""
+
+    def __init__(self, emotions: Sequence[str], table: Mapping[str, Traits]) -> None:
+        self.table = table
+        self.names = list(emotions)
+        if self._find(NEUTRAL) is None:
+            self.names.append(NEUTRAL)
+        self.neutral = self.index(NEUTRAL)
+
+    def _find(self, name: str) -> int | None:
+        """The closest match wins, so a model that has both `happy` and `excited` keeps them apart."""
+        for form in (str, str.casefold, lambda text: _canonical(text.casefold(), self.table)):
+            if form(name) in (known := [form(own) for own in self.names]):
+                return known.index(form(name))
+        return None
+
+    def index(self, name: str) -> int:
+        if (index := self._find(name.strip())) is None:
+            raise KinemeError(f"unknown emotion {name.strip()!r}: choose from {', '.join(sorted(self.names))}")
+        return index
+
+    def traits(self, index: int) -> Traits:
+        return self.table.get(_canonical(self.names[index].casefold(), self.table), Traits())
+
+    def blend(self, text: str) -> dict[int, float]:
+        """`joy`, `joy+fear` or `joy:2+fear:1` as each emotion's share."""
+        if self._find(text.strip()) is not None:
+            return {self.index(text): 1.0}
+        shares: dict[int, float] = {}
+        for part in text.split("+"):
+            name, marked, number = part.partition(":")
+            index = self.index(name)
+            try:
+                shares[index] = shares.get(index, 0) + (share := float(number) if marked else 1.0)
+            except ValueError:
+                share = -1
+            if not 0 <= share < inf:
+                raise KinemeError(f"{text!r}: a share must be a positive number, as in joy:2+surprise:1")
+        if not 0 < (total := sum(shares.values())) < inf:
+            raise KinemeError(f"{text!r}: the shares must add up to more than 0")
+        return {index: share / total for index, share in shares.items()}
