@@ -1,0 +1,6 @@
+"""The trained detectors that a model file can hold."""
+
+from .ensemble import EnsembleDetector
+from .svm import SvmDetector
+
+Detector = EnsembleDetector | SvmDetector
