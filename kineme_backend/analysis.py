@@ -16,6 +16,7 @@ from .emotion.recogniser import Recogniser
 from .kinemes.sequence import KinemeSequence
 from .model import Model, load_model
 from .motion import HeadMotion
+from .movement import detect
 from .spans import Span
 
 
@@ -56,7 +57,7 @@ def analyze(
     excerpts = recogniser.excerpts(motion, sequence)
     if not excerpts and not allow_short:
         raise recogniser.too_short(motion, model.codebook)
-    found = _movements(motion, model) if movements and len(sequence) else []
+    found = detect(motion, model) if movements and len(sequence) else []
     if not excerpts:
         return Analysis(kinemes=sequence.spans(), movements=found, sequence=sequence)
     scores = recogniser.scores(excerpts)
@@ -76,12 +77,6 @@ def speaker_baseline(motions: Sequence[HeadMotion], model: Model | None = None) 
     model = model or load_model()
     takes = model.recogniser.excerpts_of_all([clean(motion) for motion in motions], model.codebook)
     return model.recogniser.baseline([excerpt for take in takes for excerpt in take])
-
-
-def _movements(motion: HeadMotion, model: Model) -> list[Span]:
-    from . import movement
-
-    return movement.detect(motion, model) if hasattr(movement, "detect") else []
 
 
 def _over_time(scores: Array, excerpts: Sequence[Excerpt], recogniser: Recogniser) -> list[Span]:

@@ -1,9 +1,9 @@
-"""Fitted scikit-learn tree ensembles as plain arrays, which predict with numpy alone."""
+"""scikit-learn's fitted histogram boosting as plain arrays, which predict with numpy alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -26,13 +26,12 @@ class _Tree(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Trees:
-    """A classifier that adds up one leaf from each tree. Nodes are numbered with all splits first, then all leaves.
+    """A classifier: the softmax of `offset` plus one leaf from each tree.
 
+    Nodes are numbered with all splits first, then all leaves.
     A row goes to a split's first child if its `feature` is at most `threshold`, or is NaN and `missing_left` is set.
-    link: whether the sum is the probabilities themselves ("mean"), or their logarithms but for a constant.
     """
 
-    link: Literal["mean", "softmax"]
     features: int
     roots: Annotated[Array, "trees"]
     feature: Annotated[Array, "splits"]
@@ -53,21 +52,6 @@ class Trees:
             raise ValueError("a tree's nodes do not form a tree")
         if not len(self.roots) or not len(self.offset) or self.threshold.dtype.kind != "f":
             raise ValueError("an ensemble lacks trees, classes or thresholds")
-        if self.link == "mean" and (self.leaves.min() < 0 or self.offset.min() < 0 or not self.leaves.any(1).all()):
-            raise ValueError("a forest's leaves are not probabilities")
-
-    @classmethod
-    def from_forest(cls, forest: Any) -> "Trees":
-        """From a fitted `RandomForestClassifier` or `ExtraTreesClassifier`."""
-        trees = []
-        for tree in (estimator.tree_ for estimator in forest.estimators_):
-            # Forests compare single-precision rows, for which a threshold that is rounded down decides the same.
-            threshold = np.minimum(tree.threshold, np.finfo(np.float32).max).astype(np.float32)
-            threshold = np.where(threshold > tree.threshold, np.nextafter(threshold, np.float32(-np.inf)), threshold)
-            children = np.column_stack([tree.children_left, tree.children_right])
-            shares = tree.value[:, 0] / tree.value[:, 0].sum(axis=1, keepdims=True)
-            trees.append(_Tree(children[:, 0] < 0, tree.feature, threshold, tree.missing_go_to_left, children, shares))
-        return cls._join("mean", forest.n_features_in_, trees, np.zeros(forest.n_classes_))
 
     @classmethod
     def from_boosting(cls, boosting: Any) -> "Trees":
@@ -86,17 +70,16 @@ class Trees:
             for predictors in boosting._predictors
             for nodes, output in zip((predictor.nodes for predictor in predictors), outputs, strict=True)
         ]
-        return cls._join("softmax", boosting.n_features_in_, trees, boosting._baseline_prediction.ravel() @ outputs)
+        return cls._join(boosting.n_features_in_, trees, boosting._baseline_prediction.ravel() @ outputs)
 
     @classmethod
-    def _join(cls, link: Literal["mean", "softmax"], features: int, trees: Sequence[_Tree], offset: Array) -> "Trees":
+    def _join(cls, features: int, trees: Sequence[_Tree], offset: Array) -> "Trees":
         sizes = [len(tree.is_leaf) for tree in trees]
         firsts = np.cumsum([0, *sizes[:-1]])
         nodes = _Tree(*map(np.concatenate, zip(*trees, strict=True)))
         split = ~nodes.is_leaf
         number = np.where(split, np.cumsum(split), split.sum() + np.cumsum(~split)).astype(np.int32) - 1
         return cls(
-            link,
             int(features),
             number[firsts],
             nodes.feature[split].astype(np.min_scalar_type(features)),
@@ -117,8 +100,7 @@ class Trees:
         for first in range(0, len(rows), batch):
             reached = self.leaves.take(self._walk(rows[first : first + batch]), axis=0)
             sums[first : first + batch] = reached.sum(axis=0, dtype=float) + self.offset
-        if self.link == "softmax":
-            sums = np.exp(sums - sums.max(axis=1, keepdims=True))
+        sums = np.exp(sums - sums.max(axis=1, keepdims=True))
         return np.asarray(sums / sums.sum(axis=1, keepdims=True))
 
     @cached_property

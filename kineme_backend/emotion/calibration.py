@@ -8,9 +8,9 @@ import numpy as np
 from ..arrays import Array
 
 UNCERTAIN = "uncertain"
-LEAST_PROBABILITY = 0.5
+LEAST_PROBABILITY = 0.55
 LEAST_LEAD = 1.5
-"""A label must be more likely right than wrong, and this many times as likely as the next: 0.6 of two emotions."""
+"""A label must be clearly more likely right than wrong, and this many times as likely as the next: 0.6 of two."""
 LAPSES = np.r_[0.01, np.arange(0.05, 0.85, 0.05)]
 LAPSE_PENALTY = 2.0
 

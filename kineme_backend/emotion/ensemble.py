@@ -10,8 +10,6 @@ from ..arrays import Array
 from .excerpts import Excerpt
 from .features import POSTURE, SIZES, Features, measure
 
-FAMILIAR = 0.1
-"""An excerpt that is less like the training data than this, by the kernel, has its scores faded towards no opinion."""
 BASELINE_EXCERPTS = 8
 """Fewer say more about what the speaker felt than about their habits."""
 _BATCH = 1024
@@ -21,6 +19,16 @@ def kernel(rows: Array, centres: Array) -> Array:
     """(n, centres) likeness from 0 to 1, of rows that are scaled to a total variance of 1."""
     distances = (rows * rows).sum(axis=1)[:, None] - 2 * rows @ centres.T + (centres * centres).sum(axis=1)
     return np.asarray(np.exp(-0.5 * np.maximum(distances, 0)))
+
+
+def strangeness(likeness: Array) -> Array:
+    """(n, centres) likeness as (n,) half the squared distance to the nearest centre."""
+    return np.asarray(-np.log(likeness.max(axis=1) + 1e-300))
+
+
+def trust(strange: Array, usual: float) -> Array:
+    """(n, 1) factors that fade the scores of what is stranger than usual towards no opinion, but keep their order."""
+    return np.asarray(np.maximum((usual / np.maximum(strange, usual)) ** 4, 1e-6)[:, None])
 
 
 def habits(features: Features) -> Features:
@@ -48,18 +56,25 @@ class Expert:
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
+    """usual: the experts' mean `strangeness` that most of a new speaker's excerpts stay within."""
+
     kinemes: int
     experts: tuple[Expert, ...]
     bias: Annotated[Array, "emotions"]
+    usual: float
 
     def __post_init__(self) -> None:
         sizes = SIZES | {"kinemes": self.kinemes}
-        if not self.experts or not all(
-            set(expert.groups) <= set(sizes)
-            and sum(sizes[name] for name in expert.groups) == len(expert.mean) > 0
-            and len(expert.centres)
-            and expert.weights.shape[1] == self.emotions
-            for expert in self.experts
+        if (
+            self.usual <= 0
+            or not self.experts
+            or not all(
+                set(expert.groups) <= set(sizes)
+                and sum(sizes[name] for name in expert.groups) == len(expert.mean) > 0
+                and len(expert.centres)
+                and expert.weights.shape[1] == self.emotions
+                for expert in self.experts
+            )
         ):
             raise ValueError("the recogniser's experts do not fit its features and emotions")
 
@@ -76,9 +91,7 @@ class Ensemble:
         return np.concatenate([self._scores(excerpts[at : at + _BATCH]) for at in range(0, len(excerpts), _BATCH)])
 
     def _scores(self, excerpts: Sequence[Excerpt]) -> Array:
-        features, scores, familiar = measure(excerpts, self.kinemes), self.bias, 0
-        for expert in self.experts:
-            likeness = expert.likeness(features)
-            scores = scores + likeness @ expert.weights
-            familiar += likeness.max(axis=1, keepdims=True) / len(self.experts)
-        return np.asarray(scores * np.clip(familiar / FAMILIAR, 1e-6, 1))
+        features = measure(excerpts, self.kinemes)
+        likenesses = [expert.likeness(features) for expert in self.experts]
+        scores = self.bias + sum(alike @ e.weights for alike, e in zip(likenesses, self.experts, strict=True))
+        return np.asarray(scores * trust(np.mean([strangeness(alike) for alike in likenesses], axis=0), self.usual))

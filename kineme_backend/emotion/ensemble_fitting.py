@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from .calibration import Calibration, softmax
-from .ensemble import BASELINE_EXCERPTS, Ensemble, Expert, habits, kernel
+from .ensemble import BASELINE_EXCERPTS, Ensemble, Expert, habits, kernel, strangeness, trust
 from .examples import Examples
 from .features import POSTURE, Features
 
@@ -24,6 +24,8 @@ AGREEMENT = 1.0
 PRIOR_POWER = 0.5
 """How far the emotions' shares of the corpus count. They are partly an accident of collection."""
 FOLDS = 10
+TRUSTED = 0.9
+"""The share of a new speaker's excerpts whose scores count in full."""
 
 
 def fit_for_strangers(features: Features, examples: Examples, posture: bool, seed: int) -> tuple[Ensemble, Calibration]:
@@ -52,19 +54,19 @@ def _fit(features: Features, labels: Array, folds: Array, seed: int) -> tuple[En
     shares = truth.mean(axis=0)
     # To first order, the regression of these targets is the log of the evidence for each emotion.
     targets = truth / shares - 1
-    fitted = [_fit_expert(features, view, targets, folds, seed) for view in VIEWS]
-    held_out = np.array([scores for _, scores in fitted])
-    weights = _weigh(held_out, truth, np.log(shares))
+    experts, scores, strange = zip(*(_fit_expert(features, view, targets, folds, seed) for view in VIEWS), strict=True)
+    usual = max(float(np.quantile(np.mean(strange, axis=0), TRUSTED)), 0.01)
+    weights = _weigh(np.array(scores), truth, np.log(shares))
     bias = PRIOR_POWER * np.log(shares)
-    experts = tuple(replace(e, weights=e.weights * weight) for (e, _), weight in zip(fitted, weights, strict=True))
-    calibration = Calibration.fit(np.tensordot(weights, held_out, 1) + bias, labels)
-    return Ensemble(features["kinemes"].shape[1], experts, bias), calibration
+    held_out = (np.tensordot(weights, scores, 1) + bias) * trust(np.mean(strange, axis=0), usual)
+    experts = tuple(replace(e, weights=e.weights * weight) for e, weight in zip(experts, weights, strict=True))
+    return Ensemble(features["kinemes"].shape[1], experts, bias, usual), Calibration.fit(held_out, labels)
 
 
 def _fit_expert(
     features: Features, view: dict[str, float], targets: Array, folds: Array, seed: int
-) -> tuple[Expert, Array]:
-    """Kernel ridge regression through a limited number of centres, and its (n, emotions) scores on held-out folds."""
+) -> tuple[Expert, Array, Array]:
+    """Kernel ridge regression through a limited number of centres, with each row's held-out scores and strangeness."""
     from scipy.linalg import solve
 
     view = {name: share for name, share in view.items() if name in features}
@@ -82,7 +84,9 @@ def _fit_expert(
         moments = likeness[rest].T @ (targets[rest] - targets[rest].mean(axis=0))
         held_out[folds == fold] = out @ solve(normal - out.T @ out, moments, assume_a="pos")
     weights = solve(normal, likeness.T @ targets, assume_a="pos")
-    return Expert(tuple(view), mean, scale, centres, weights), held_out
+    # A centre belongs to the fold of the row that is nearest to it.
+    foreign = folds[:, None] != folds[likeness.argmax(axis=0)]
+    return Expert(tuple(view), mean, scale, centres, weights), held_out, strangeness(likeness * foreign)
 
 
 def _centres(rows: Array, seed: int) -> Array:
