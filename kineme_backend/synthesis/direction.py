@@ -144,7 +144,8 @@ class Direction:
         if self.seconds is not None:
             check_range("seconds", self.seconds, 0.001, MAX_SECONDS)
         check_range("intensity", self.intensity, 0, MAX_INTENSITY)
-        check_range("seed", self.seed, 0, 2**64, Integral)
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise KinemeError(f"seed must be a whole number, 0 or more, not {self.seed}")
         check_range("fps", self.fps, 0.01, 10_000)
         check_range("the transition", self.transition_s, 0, 600)
         check_range("tempo", self.tempo, 0.25, 4)

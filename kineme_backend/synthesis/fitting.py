@@ -19,7 +19,6 @@ ROUNDS = 500
 MAX_PASSES = 30
 """Over the examples. More would learn a small corpus by heart."""
 RATE = 6e-3
-NOISE = 0
 PRIOR_PHRASES = 4
 """An emotion's spread of manners leans on that of all emotions as if on this many phrases."""
 
@@ -38,9 +37,14 @@ def fit_performer(clips: Sequence[Clip], codebook: Codebook, seed: int = 0, roun
         examples.manners.mean(axis=0),
     )
     rounds = int(np.clip(MAX_PASSES * examples.lengths.sum() / BATCH, min(rounds, 60), rounds))
-    _learn_motion(performer, examples, rounds, rng)
-    _learn_gate(performer, examples, min(rounds // 2, 1500), rng)
+    learn(performer, examples, rounds, RATE, rng)
     return performer
+
+
+def learn(performer: Performer, examples: Examples, rounds: int, rate: float, rng: np.random.Generator) -> None:
+    """Improve the performer's network in place."""
+    _learn_motion(performer, examples, rounds, rate, rng)
+    _learn_gate(performer, examples, min(rounds // 2, 1500), 4 * rate, rng)
 
 
 def spread_of(manners: Array, prior: Array) -> Array:
@@ -77,11 +81,11 @@ def _untrained(examples: Examples, kinemes: int, rng: np.random.Generator) -> Ne
 
 def _known(performer: Performer, batch: Batch, senses: Array) -> Array:
     emotions = batch.emotions[:, None] == np.arange(len(performer.emotions))
-    parts = performer.network.standardise(senses), batch.manners - performer.usual_manner + NOISE * np.random.randn(len(senses), MANNER), emotions
+    parts = performer.network.standardise(senses), batch.manners - performer.usual_manner, emotions
     return np.hstack(parts, dtype=np.float32)
 
 
-def _learn_motion(performer: Performer, examples: Examples, rounds: int, rng: np.random.Generator) -> None:
+def _learn_motion(performer: Performer, examples: Examples, rounds: int, rate: float, rng: np.random.Generator) -> None:
     network = performer.network
     weights, whiten = [network.first, *network.hidden, network.last], np.linalg.inv(network.colour)
 
@@ -94,13 +98,13 @@ def _learn_motion(performer: Performer, examples: Examples, rounds: int, rng: np
         LOSS.append(loss)
         return g
 
-    descend(weights, gradients, rounds, RATE, "Learning to perform kinemes")
+    descend(weights, gradients, rounds, rate, "Learning to perform kinemes")
 
 
 LOSS = []
 
 
-def _learn_gate(performer: Performer, examples: Examples, rounds: int, rng: np.random.Generator) -> None:
+def _learn_gate(performer: Performer, examples: Examples, rounds: int, rate: float, rng: np.random.Generator) -> None:
     """Softmax regression, on top of which kineme tends to follow which: that part is left to the HMMs."""
     gate = performer.network.gate
     kinemes = gate.shape[1]
@@ -115,4 +119,4 @@ def _learn_gate(performer: Performer, examples: Examples, rounds: int, rng: np.r
         errors = softmax(known @ gate + expected[batch.previous]) - (batch.beginning[:, None] == np.arange(kinemes))
         return [known.T @ (errors * (batch.beginning >= 0)[:, None]).astype(np.float32) / BATCH + 1e-3 * gate]
 
-    descend([gate], gradients, rounds, 4 * RATE, "Learning what can follow")
+    descend([gate], gradients, rounds, rate, "Learning what can follow")

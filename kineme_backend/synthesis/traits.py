@@ -1,13 +1,17 @@
 """The authored table of posture and energy per emotion, and the names by which emotions go."""
 
-import csv
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from math import inf
+from pathlib import Path
+from typing import Any
 
 from ..errors import KinemeError
-from ..files import PathLike, reading
+from ..files import PathLike
+from ..formats.rows import decimal_mark, open_text, to_number
+from ..formats.table import find_table
 from ..shipped import asset_path
 from .direction import NEUTRAL, check_range
 
@@ -35,7 +39,7 @@ class Traits:
     synonyms: tuple[str, ...] = ()
 
 
-NUMBERS = [field.name for field in fields(Traits) if field.type is float]
+COLUMNS = {field.name.replace("_", ""): field.name for field in fields(Traits)}
 RANGES = {"lean": (0, 2), "pitch": (-45, 45), "yaw": (-45, 45), "roll": (-45, 45), "tempo": (0.5, 2)}
 FACTOR_RANGE = (0.1, 4)
 
@@ -51,17 +55,29 @@ def _shipped() -> Mapping[str, Traits]:
 
 
 def _read(path: PathLike, base: Mapping[str, Traits]) -> Mapping[str, Traits]:
-    with reading(path) as file, file.open(encoding="utf-8-sig", newline="") as text:
-        rows = list(csv.DictReader(text))
+    with open_text(Path(path), errors="strict") as file:
+        found = find_table(file, lambda keys: "emotion" in keys)
+        if found is None:
+            raise KinemeError(f"{path}: needs a header with emotion and any of {', '.join(COLUMNS.values())}")
+        if unknown := [key for key in found.keys if key not in (*COLUMNS, "emotion", "")]:
+            raise KinemeError(f"{path}: unknown column {unknown[0]!r}: choose from {', '.join(COLUMNS.values())}")
+        rows = [(line, {key: cell for key, cell in zip(found.keys, cells, strict=False) if cell}) for line, cells in found.records()]
     table = dict(base)
-    for line, row in enumerate(rows, 2):
-        name = _canonical(row["emotion"].casefold(), table)
-        values = vars(table.get(name, Traits())) | {"synonyms": tuple(row["synonyms"].casefold().split())}
-        for column in NUMBERS:
-            values[column] = float(row[column])
-            check_range(f"{path}: line {line}: {column}", values[column], *RANGES.get(column, FACTOR_RANGE))
-        table[name] = Traits(**values)
+    for line, row in rows:
+        name = _canonical(row.get("emotion", "").casefold(), table)
+        cells = {COLUMNS[key]: _value(f"{path}: line {line}", COLUMNS[key], row[key]) for key in COLUMNS if key in row}
+        table[name] = replace(table.get(name, Traits()), **cells)
     return table
+
+
+def _value(place: str, column: str, cell: str) -> Any:
+    if column == "synonyms":
+        return tuple(cell.casefold().replace(",", " ").split())
+    value: float | str = repr(cell)
+    with suppress(ValueError):
+        value = to_number(cell, decimal_mark([cell]))
+    check_range(f"{place}: {column}", value, *RANGES.get(column, FACTOR_RANGE))
+    return value
 
 
 def _canonical(name: str, table: Mapping[str, Traits]) -> str:

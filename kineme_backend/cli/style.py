@@ -1,0 +1,38 @@
+"""`kineme style`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from .options import ModelFile
+from .reading import with_reading
+
+if TYPE_CHECKING:
+    from ..formats.options import ReadOptions
+
+
+@with_reading
+def command(
+    takes: Annotated[list[Path], Argument(help="Motion files of one person, or their folder: a minute or more.")],
+    output: Annotated[Path, Option("--output", "-o", help="The .kineme file to write.")],
+    reading: "ReadOptions",
+    name: Annotated[str | None, Option(help="[default: the output's stem]")] = None,
+    model: ModelFile = None,
+) -> None:
+    """Adapt a model to your own motion. Use the style with `kineme generate --model`.
+
+    Example: kineme style interview.bvh -o mine.kineme
+    """
+    from ..batch.jobs import find_inputs
+    from ..files import refuse_overwrite
+    from ..formats import MOTION_SUFFIXES, read_motion
+    from ..model import load_model, model_path
+    from ..progress import steps
+    from ..synthesis.style import adapt_style
+
+    files = find_inputs(takes, MOTION_SUFFIXES)
+    refuse_overwrite(output, [*files, model_path(model)])
+    base = load_model(model)
+    motions = [read_motion(file, reading) for file in steps(files, "Reading")]
+    adapt_style(motions, base, name or output.stem).save(output)

@@ -1,0 +1,50 @@
+"""Adapting a model to one person's way of moving."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import replace
+
+import numpy as np
+
+from ..corpus import Clip
+from ..errors import KinemeError
+from ..model import Model, load_model
+from ..motion import HeadMotion
+from .examples import Examples
+from .fitting import learn, spread_of
+
+MIN_SECONDS = 30.0
+MIN_DEG_S = 0.3
+ROUNDS = 60
+RATE = 1e-3
+
+
+def adapt_style(motions: Sequence[HeadMotion], model: Model | None = None, name: str = "") -> Model:
+    """The model, moving as these takes do. Their emotion is not asked: they count as the person's average.
+
+    Every emotion keeps its difference from that average. A minute of motion is good, and more is better.
+    """
+    model = model or load_model()
+    performer, settings = deepcopy(model.performer), model.codebook.settings
+    for motion in motions:
+        motion.require_angles()
+    sources = motions[0].source.name if len(motions) == 1 else f"the {len(motions)} takes"
+    if (seconds := sum(motion.duration_s * motion.present.mean() for motion in motions)) < MIN_SECONDS - 0.5:
+        raise KinemeError(f"{sources}: {seconds:.0f} s of motion is too little for a style; give {MIN_SECONDS:g} s or more")
+    # Each take has its own zero. One person's lopsidedness is part of their style, so nothing is mirrored.
+    examples = Examples([Clip(m, speaker=str(n)) for n, m in enumerate(motions)], model.codebook, mirror=False)
+    if np.exp(examples.manners[:, :3].max()) * settings.rate_hz < MIN_DEG_S:
+        raise KinemeError(f"{sources}: the head hardly moves, so there is no style to learn")
+    average = np.median(performer.manners, axis=0)
+    variety = np.mean(performer.spreads @ performer.spreads.swapaxes(1, 2), axis=0)
+    performer = replace(
+        performer,
+        manners=performer.manners - average + examples.manners.mean(axis=0),
+        spreads=np.repeat(spread_of(examples.manners, variety)[None], len(performer.emotions), axis=0),
+        style=name,
+    )
+    rng = np.random.default_rng(0)
+    examples.owners = rng.integers(len(performer.emotions), size=len(examples.owners))
+    learn(performer, examples, ROUNDS, RATE, rng)
+    credit = f"{model.credit} Adapted to the style {name or 'of other takes'}.".strip()
+    return replace(model, credit=credit).with_parts(performer=performer)

@@ -1,0 +1,55 @@
+"""Directions from files, and clips to files: what a batch of generated clips needs."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..analysis import UNCERTAIN
+from ..errors import KinemeError
+from ..files import PathLike
+from ..formats import read_motion, read_spans, write_motion
+from ..model import load_model
+from .direction import Cue, Direction, Gesture
+from .generation import generate, redo
+
+
+@dataclass(frozen=True)
+class Redo:
+    """A motion file, and the seconds of it to generate again."""
+
+    path: Path
+    start_s: float
+    end_s: float
+
+
+def read_timeline(path: PathLike) -> tuple[tuple[Cue, ...], tuple[Gesture, ...]]:
+    """The emotions and the gestures that a span file's labels name. A column `intensity` may give the intensity."""
+    cues, gestures = [], []
+    for span in read_spans(path):
+        try:
+            if gesture := Gesture.parse(span.label, span.start):
+                gestures.append(gesture)
+            elif span.label.strip() not in ("", UNCERTAIN):
+                intensity = span.extra.get("intensity", "")
+                label = span.label if intensity == "" else f"{span.label}@{str(intensity).replace(',', '.')}"
+                cues.append(Cue.parse(label, span.start, span.end))
+        except KinemeError as error:
+            raise KinemeError(f"{path}: at {span.start:g} s: {error}") from None
+    if not cues and not gestures:
+        raise KinemeError(f"{path}: has no emotion or gesture; its rows should read like 0,4,joy")
+    return tuple(cues), tuple(gestures)
+
+
+def numbered(direction: Direction, count: int) -> dict[str, Direction]:
+    """A file stem and a direction for each of several clips. The first keeps the seed, and no two seeds share a clip."""
+    stem = "timeline" if direction.timeline else re.sub(r"[\W_]+", "-", direction.emotion).strip("-")[:60] or "clip"
+    digits = max(3, len(str(count)))
+    return {f"{stem}_{n + 1:0{digits}}": replace(direction, seed=direction.seed + (n << 64)) for n in range(count)}
+
+
+def write_clip(direction: Direction, model: Path | None, output: Path, old: Redo | None = None) -> None:
+    if old:
+        performance = redo(read_motion(old.path), old.start_s, old.end_s, direction, load_model(model))
+    else:
+        performance = generate(direction, load_model(model))
+    write_motion(performance.motion, output)
