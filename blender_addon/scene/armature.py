@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
+import bpy
 import numpy as np
 
 from kineme_backend.arrays import Array
@@ -50,22 +51,18 @@ def neck_chain(armature: Any) -> Chain:
     return chain
 
 
-def find_armature(scene: Any, name: str | None = None) -> Any:
-    """The armature of that name, or else the scene's one character."""
-    armatures = [item for item in scene.objects if item.type == "ARMATURE"]
-    found = [item for item in armatures if item.name == name or not name]
-    # A generated rig's template stays in the file, as do the armatures of props.
-    skinned = {getattr(modifier, "object", None) for item in scene.objects for modifier in item.modifiers}
+def find_armature(armatures: list[Any], option: str) -> Any:
+    """The one character among these. `option` is how a user chooses where there are several."""
+    # A generated rig's template stays in its file, as do the armatures of props.
+    skinned = {getattr(modifier, "object", None) for item in bpy.data.objects for modifier in item.modifiers}
     for suits in _has_neck, skinned.__contains__:
-        found = list(filter(suits, found)) or found
-    if len(found) == 1:
-        return found[0]
+        armatures = list(filter(suits, armatures)) or armatures
+    if len(armatures) > 1:
+        names = ", ".join(repr(item.name) for item in armatures)
+        raise KinemeError(f"has several characters, {names}; choose one with {option}")
     if not armatures:
         raise KinemeError("has no armature")
-    trouble = "has several characters" if found else f"has no armature named {name!r}"
-    raise KinemeError(
-        f"{trouble}; choose among {', '.join(repr(item.name) for item in found or armatures)} (--armature)"
-    )
+    return armatures[0]
 
 
 def _has_neck(armature: Any) -> bool:

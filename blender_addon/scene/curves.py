@@ -105,3 +105,11 @@ def evaluate(curve: Any, frames: Array) -> Array:
         values[:], missing = points[rows, 1], np.abs(points[rows, 0] - held) > 1e-4
     values[missing] = list(map(curve.evaluate, frames[missing].tolist()))
     return values
+
+
+def stretch(action: Any, factor: float) -> None:
+    """Scale the frames of an action's linear keys."""
+    bag = _bag(action, _first_slot(action))
+    for curve in bag.fcurves if bag and factor != 1 else ():
+        curve.keyframe_points.foreach_set("co", (key_points(curve) * np.array([factor, 1], np.float32)).ravel())
+        curve.update()

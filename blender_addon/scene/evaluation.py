@@ -1,6 +1,6 @@
 """What an object's animation gives on many frames, without moving the user's playhead or pose."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from kineme_backend.arrays import Array
 from kineme_backend.progress import steps
 from kineme_backend.retarget.channels import DEFAULTS, combine
+from kineme_backend.retarget.settings import LAST_FRAME
 
 from . import curves
 from .armature import is_driven, rotation_path
@@ -140,3 +141,15 @@ def _strip_timing(strip: Any, frames: Array) -> tuple[str, Array] | None:
     )
     elapsed = np.clip(frames, strip.frame_start, strip.frame_end) - strip.frame_start
     return None if any(unusual) else (strip.blend_type, strip.action_frame_start + elapsed / strip.scale)
+
+
+def animated_range(objects: Iterable[Any], without: Sequence[Any] = ()) -> tuple[float, float] | None:
+    """From the first frame that these objects' keys and strips cover to the last; None if nothing moves."""
+    spans = []
+    for data in filter(None, (item.animation_data for item in objects)):
+        strips = [strip for track in live_tracks(data) for strip in track.strips if strip not in without]
+        spans += [(strip.frame_start, strip.frame_end) for strip in strips if not strip.mute]
+        spans += [curve.range()[:] for curve in curves.playing(data).values()]
+    # A strip is at least a frame long even for one pose, and one that runs to the timeline's end is a cycle.
+    spans = [(first, last) for first, last in spans if first + 1 < last < LAST_FRAME - 1]
+    return (min(first for first, _ in spans), max(last for _, last in spans)) if spans else None

@@ -137,6 +137,13 @@ def remove_layer(armature: Any) -> None:
     stack.give_back(armature, channels)
 
 
+def last_frame(motion: HeadMotion, scene: Any, first: int) -> int:
+    """Where a motion that starts on the frame `first` ends."""
+    if (last := to_frames(motion.duration_s, scene, first)) > LAST_FRAME:
+        raise KinemeError(f"{motion.source.name}: would end past Blender's last frame, {LAST_FRAME}; use a part of it")
+    return int(round(last))
+
+
 def _required(armature: Any) -> Layer:
     if layer := find_layer(armature):
         return layer
@@ -145,13 +152,11 @@ def _required(armature: Any) -> Layer:
 
 def _apply(armature: Any, motion: HeadMotion, scene: Any, settings: LayerSettings, refresh: bool) -> Layer:
     first = int(scene.frame_start if settings.start_frame is None else settings.start_frame)
-    if to_frames(motion.duration_s, scene, first) > LAST_FRAME:
-        raise KinemeError(f"{motion.source.name}: would end past Blender's last frame, {LAST_FRAME}; use a part of it")
+    last = last_frame(motion, scene, first)
     if reason := obstacle(armature):
         raise KinemeError(reason)
     if settings.look_at and scene.objects.get(settings.look_at, armature) == armature:
         raise KinemeError(f"the scene has no other object named {settings.look_at!r} to look at")
-    last = round(to_frames(motion.duration_s, scene, first))
     frames, weights = eased_frames(first, last, (scene.frame_start, scene.frame_end), frame_rate(scene))
     angles = angles_at(motion, motion.times[0] + to_seconds(frames, scene, first))
     neck = read_neck(armature)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..errors import KinemeError
+from ..files import PathLike
 
 LAST_FRAME = 1_048_574
 """Blender's timeline ends here."""
@@ -34,3 +35,13 @@ class LayerSettings:
         ):
             if not low <= value <= high:
                 raise KinemeError(f"the {name} must be from {low} to {high}, not {value}")
+
+
+@dataclass(frozen=True)
+class RigChoice:
+    """A character's file, or None for the shipped one, and the names in it where they are not found automatically."""
+
+    path: PathLike | None = None
+    armature: str | None = None
+    head: str | None = None
+    chest: str | None = None

@@ -5,8 +5,15 @@ import numpy as np
 from ..arrays import Array
 from ..motion import HeadMotion
 
+RATES_HZ = (12, 15, 24000 / 1001, 24, 25, 30000 / 1001, 30, 48, 50, 60000 / 1001, 60, 90, 100, 120)
 EASE_S = 0.4
 """How long the head takes to leave a held pose: after a gap, and on either side of a take in a longer scene."""
+
+
+def usual_rate(rate_hz: float, highest: float = 120) -> float:
+    """The frame rate for a scene that has none: the take's own if films and games use it, and otherwise 30."""
+    nearest = min(RATES_HZ, key=lambda usual: abs(usual - rate_hz))
+    return nearest if abs(nearest - rate_hz) < 0.005 * nearest and nearest <= highest else 30
 
 
 def smoothstep(fraction: Array) -> Array:

@@ -1,0 +1,88 @@
+"""A rig's file opened, given a motion and written again. This replaces the session, so it is for a child process."""
+
+from math import ceil, floor
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from kineme_backend.errors import KinemeError
+from kineme_backend.files import PathLike, whole_file
+from kineme_backend.motion import HeadMotion
+from kineme_backend.retarget.settings import LayerSettings, RigChoice
+
+from .armature import find_armature, set_chain
+from .character import add_character
+from .clock import set_frame_rate
+from .evaluation import animated_range
+from .exporting import export_file
+from .importing import blender_errors, check_suffix, import_file, loading
+from .layer import apply_motion, find_layer, last_frame
+
+
+def _empty_scene() -> Any:
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    return bpy.context.scene
+
+
+def open_rig(path: PathLike, armature: str | None = None, rate_hz: float = 30) -> tuple[Any, Any]:
+    """The scene and its character. No script in the file is run. `rate_hz` is for a file that has no frame rate."""
+    path = Path(path)
+    with loading(path) as suffix:
+        if suffix == ".blend":
+            bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), use_scripts=False)
+        else:
+            import_file(path, _empty_scene(), rate_hz)
+    scene = bpy.context.scene
+    if bpy.context.mode.startswith("EDIT"):
+        bpy.ops.object.mode_set(mode="OBJECT")
+    if suffix != ".blend" and (span := animated_range(scene.objects)):
+        scene.frame_start, scene.frame_end = floor(span[0] + 0.01), ceil(span[1] - 0.01)
+    armatures = [item for item in scene.objects if item.type == "ARMATURE"]
+    if armature and armature not in [item.name for item in armatures]:
+        names = ", ".join(repr(item.name) for item in armatures) or "none"
+        raise KinemeError(f"{path}: has no armature named {armature!r}; it has {names}")
+    try:
+        return scene, scene.objects[armature] if armature else find_armature(armatures, "--armature NAME")
+    except KinemeError as error:
+        raise KinemeError(f"{path}: {error}") from None
+
+
+def apply_to_file(motion: HeadMotion, output: Path, rig: RigChoice, settings: LayerSettings, rate_hz: float) -> None:
+    """The Blender half of `kineme_backend.applying.apply`."""
+    is_blend = check_suffix(output) == ".blend"
+    if rig.path is None:
+        scene = _empty_scene()
+        set_frame_rate(scene, rate_hz)
+        armature = add_character(scene, camera=is_blend, lights=is_blend)
+    else:
+        scene, armature = open_rig(rig.path, rig.armature, rate_hz)
+    old = find_layer(armature)
+    animated = animated_range(scene.objects, [old.strip] if old else [])
+    if not (animated or is_blend):
+        scene.frame_start = 0  # In FBX and glTF, a clip starts at time 0.
+    first = scene.frame_start if settings.start_frame is None else settings.start_frame
+    scene.frame_end = max(last_frame(motion, scene, first), scene.frame_end if animated else 0)
+    scene.frame_start = min(scene.frame_start, first)
+    try:
+        if rig.head or rig.chest:
+            set_chain(armature, rig.head or "", rig.chest or "")
+        apply_motion(armature, motion, scene, settings)
+    except KinemeError as error:
+        raise KinemeError(f"{rig.path}: {error}" if rig.path else str(error)) from None
+    with whole_file(output, [rig.path]) as scratch, blender_errors(output, "cannot be written"):
+        if is_blend:
+            _save(scratch)
+        else:
+            export_file(scratch, scene, armature)
+
+
+def _save(scratch: Path) -> None:
+    # Blender makes the paths of textures and libraries relative to where it saves, so that must be the final folder.
+    beside = scratch.parent.with_name(f"{scratch.parent.name}.blend")
+    try:
+        bpy.ops.wm.save_as_mainfile(filepath=str(beside), copy=True, compress=True)
+        beside.replace(scratch)
+    finally:
+        for unfinished in beside, beside.with_suffix(".blend@"):
+            unfinished.unlink(missing_ok=True)
