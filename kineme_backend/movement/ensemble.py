@@ -14,7 +14,7 @@ from .activity import beyond_jitter, bridged, energy, jitter_energy, parts, stre
 from .examples import Examples
 from .features import frame_features
 from .perceptron import Perceptron
-from .signals import AXES, RATE_HZ, Piece, Space, smooth
+from .signals import AXES, RATE_HZ, Piece, Space, highest, smooth
 from .strokes import Gesture
 
 NETWORKS = 4
@@ -90,7 +90,9 @@ class EnsembleDetector:
         for piece, level, chance, kind in zip(
             pieces, energies, np.split(self._levelled(moving), edges), np.split(kinds, edges), strict=True
         ):
-            found = bridged((smooth(chance, 1.5) > THRESHOLD) & beyond_jitter(piece, level, jitter, self.space), 2)
+            # The user's labels say how small a movement can be, but a head that only jitters for long is at rest.
+            awake = highest(beyond_jitter(piece, level, jitter, self.space), 10 * RATE_HZ)
+            found = bridged((smooth(chance, 1.5) > THRESHOLD) & awake, 2)
             # Without a lift, the rarer labels would hardly ever be named.
             scores = smooth(kind, 4) / self.shares[1:] ** RARITY
             for first, last in stretches(found, LEAST_FRAMES):

@@ -81,7 +81,9 @@ def label_of(span: Span) -> str:
 
 
 def labels_of(clips: Sequence[Clip]) -> tuple[str, ...]:
-    labels = sorted({label_of(span) for clip in clips for span in clip.labels or ()})
+    """One spelling of each, in lower case if that occurs."""
+    spellings = sorted({label_of(span) for clip in clips for span in clip.labels or ()})
+    labels = sorted({label.casefold(): label for label in spellings}.values())
     if len(labels) > MOST_LABELS:
         raise KinemeError(
             f"the corpus has {len(labels)} different labels, and the limit is {MOST_LABELS}; "
@@ -96,7 +98,7 @@ def frames_of(times: Array, span: Span) -> slice:
 
 
 def frame_classes(times: Array, spans: Sequence[Span], labels: Sequence[str]) -> Array:
-    classes = np.zeros(len(times), int)
+    classes, folded = np.zeros(len(times), int), [label.casefold() for label in labels]
     for span in spans:
-        classes[frames_of(times, span)] = 1 + labels.index(label_of(span))
+        classes[frames_of(times, span)] = 1 + folded.index(label_of(span).casefold())
     return classes

@@ -43,7 +43,9 @@ class Gesture:
 
     def span(self, piece: Piece, start: int, end: int, label: str, confidence: float) -> Span:
         repetition = "repeated" if len(self.strokes) >= REPEATED_STROKES else "single"
-        return Span(piece.time_of(start), piece.time_of(end), label, round(float(confidence), 3), {"repetition": repetition})
+        return Span(
+            piece.time_of(start), piece.time_of(end), label, round(float(confidence), 3), {"repetition": repetition}
+        )
 
 
 def _strokes(series: Array) -> Array:

@@ -11,7 +11,7 @@ from .ensemble import EnsembleDetector
 from .examples import Examples, annotated
 from .svm import FEATURE_SETS, FeatureSet, SvmDetector
 
-METHODS = ("ensemble", "svm")
+METHODS = ("ensemble", "svm", "untrained")
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,14 @@ class DetectorSettings:
 
 def train_detector(clips: Sequence[Clip], settings: DetectorSettings | None = None, credit: str = "") -> Model:
     """A model for `detect`. It works on angles if every clip has them, and otherwise on the place in the picture."""
-    return Model(credit).with_parts(detector=fit_detector(Examples.of(annotated(clips)), settings or DetectorSettings()))
+    return Model(credit).with_parts(
+        detector=fit_detector(Examples.of(annotated(clips)), settings or DetectorSettings())
+    )
 
 
 def fit_detector(examples: Examples, settings: DetectorSettings) -> Detector:
+    if settings.method == "untrained":
+        raise KinemeError("the untrained detector needs no model: run `kineme detect` without one")
     if settings.method == "svm":
         return SvmDetector.fit(examples, settings.features, settings.margin, settings.seed)
     return EnsembleDetector.fit(examples, settings.seed)

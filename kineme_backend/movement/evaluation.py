@@ -1,0 +1,153 @@
+"""A detector against annotations that it has not seen, in the three tables of Jongejan et al. (2017)."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Array
+from ..batch.pool import Pool
+from ..corpus import Clip
+from ..errors import KinemeError
+from ..progress import log
+from ..spans import Span, runs
+from . import detect
+from .activity import bridged
+from .examples import annotated, frame_classes, frames_of, label_of, labels_of
+from .signals import RATE_HZ
+from .svm import FEATURE_SETS
+from .training import DetectorSettings, train_detector
+
+MARGINS = (0, 1, 2, 3, 15, 16, 17, 18, 19)
+Row = dict[str, str | int | float]
+
+
+@dataclass(frozen=True)
+class DetectorEvaluation:
+    """Tables as lists of rows. Shares are in per cent, of all held-out frames at 25 a second.
+
+    by_margin: movement against rest, for each margin and, with the SVM, each set of features.
+    by_type: the frames of each label that were found to move, and the least and most among its movements.
+    by_movement: the whole movements that were found at all, and those mostly given their own label.
+    by_speaker: movement against rest, at the margin that the detector would use.
+    """
+
+    by_margin: list[Row]
+    by_type: list[Row]
+    by_movement: list[Row]
+    by_speaker: list[Row]
+
+
+@dataclass(frozen=True, eq=False)
+class _Tested:
+    """One held-out clip, and what each variant of the detector found in it."""
+
+    clip: Clip
+    times: Array
+    found: dict[str, list[Span]]
+
+    def moving(self, spans: Sequence[Span], margin: int = 0) -> Array:
+        return bridged(frame_classes(self.times, [replace(span, label="any") for span in spans], ["any"]) > 0, margin)
+
+
+def evaluate_detector(
+    clips: Sequence[Clip], settings: DetectorSettings | None = None, folds: int = 3, pool: Pool | None = None
+) -> DetectorEvaluation:
+    """Cross-validate by speaker or, where fewer than two are named, by recording."""
+    settings, clips = settings or DetectorSettings(), annotated(clips)
+    if not labels_of(clips):
+        raise KinemeError("the corpus has no labelled movement to compare with")
+    fold = _assign(clips, folds) if settings.method != "untrained" else np.zeros(len(clips), int)
+    calls = [partial(_test_fold, clips, fold == number, settings) for number in range(fold.max() + 1)]
+    tested = [one for some in (pool or Pool(1)).run(calls, "Cross-validating") for one in some]
+    chosen, margin = (settings.features, settings.margin) if settings.method == "svm" else (settings.method, 0)
+    by_margin = [
+        {"margin": margin, "features": variant} | _figures(tested, variant, margin)
+        for margin in sorted({*MARGINS, margin})
+        for variant in tested[0].found
+    ]
+    by_speaker = [
+        {"speaker": name or "not named"}
+        | _figures([t for t in tested if (t.clip.speaker or "") == name], chosen, margin)
+        for name in sorted({clip.speaker or "" for clip in clips})
+    ]
+    return DetectorEvaluation(by_margin, *_by_label(tested, chosen, labels_of(clips)), by_speaker)
+
+
+def _assign(clips: Sequence[Clip], folds: int) -> Array:
+    """(clips,) the number of each one's fold."""
+    if folds < 2 or len(clips) < 2:
+        raise KinemeError(f"an evaluation needs two folds and two recordings or more, not {folds} and {len(clips)}")
+    speakers, groups = np.unique([clip.speaker or "" for clip in clips], return_inverse=True)
+    if len(speakers) < 2:
+        log.warning("With fewer than two speakers the folds are by recording: the figures hold only for known people")
+        groups = np.arange(len(clips))
+    return np.asarray(groups % min(folds, len(clips)))
+
+
+def _test_fold(clips: Sequence[Clip], out: Array, settings: DetectorSettings) -> list[_Tested]:
+    known, held = ([clips[index] for index in np.flatnonzero(side)] for side in (~out, out))
+    variants = {settings.method: settings}
+    if settings.method == "svm":
+        variants = {name: replace(settings, features=name, margin=0) for name in FEATURE_SETS}
+    models = {name: train_detector(known, variant) if known else None for name, variant in variants.items()}
+    return [
+        _Tested(
+            clip,
+            clip.motion.resample(RATE_HZ).times,
+            {name: detect(clip.motion, model) for name, model in models.items()},
+        )
+        for clip in held
+    ]
+
+
+def _percent(part: float, whole: float) -> float:
+    return round(float(100 * part / whole), 2) if whole else 0.0
+
+
+def _figures(tested: Sequence[_Tested], variant: str, margin: int) -> Row:
+    truth = np.concatenate([one.moving(one.clip.labels or ()) for one in tested])
+    guess = np.concatenate([one.moving(one.found[variant], margin) for one in tested])
+    rests, false, missed, hits = np.bincount(2 * truth + guess, minlength=4)
+    moving_f1, resting_f1 = (_percent(2 * right, 2 * right + false + missed) for right in (hits, rests))
+    return {
+        "accuracy": _percent(hits + rests, len(truth)),
+        "baseline": _percent(rests + false, len(truth)),
+        "precision": _percent(hits, hits + false),
+        "recall": _percent(hits, hits + missed),
+        "F-score": moving_f1,
+        "macro-F1": round((moving_f1 + resting_f1) / 2, 2),
+    }
+
+
+def _by_label(tested: Sequence[_Tested], variant: str, labels: Sequence[str]) -> tuple[list[Row], list[Row]]:
+    """The tables by frame and by whole movement."""
+    spelling = {label.casefold(): label for label in labels}
+    rests, movements = [], defaultdict(list)
+    for one in tested:
+        guess, truth = one.moving(one.found[variant]), one.moving(one.clip.labels or ())
+        rests += [(end - start, (~guess[start:end]).sum()) for start, end in zip(*runs(~truth), strict=True)]
+        names = sorted({span.label.casefold() for span in one.found[variant]})
+        named = np.array(["", *names])[frame_classes(one.times, one.found[variant], names)]
+        for span in one.clip.labels or ():
+            frames, label = frames_of(one.times, span), label_of(span).casefold()
+            if frames.stop > frames.start:
+                found = guess[frames].sum()
+                movements[spelling[label]].append(
+                    (len(guess[frames]), found, 2 * (named[frames] == label).sum() > found)
+                )
+    by_type: list[Row] = []
+    for label, counts in [("(no movement)", rests), *sorted(movements.items())]:
+        if counts:
+            shares = [_percent(right, frames) for frames, right, *_ in counts]
+            frames, right = np.sum(counts, axis=0)[:2].tolist()
+            row: Row = {"movement": label, "frames": frames, "accuracy": _percent(right, frames)}
+            by_type.append(row | {"min": min(shares), "max": max(shares)})
+    by_movement: list[Row] = []
+    for label, counts in [*sorted(movements.items()), ("all", [c for own in movements.values() for c in own])]:
+        found, right = sum(bool(c[1]) for c in counts), sum(bool(c[2]) for c in counts)
+        row = {"movement": label, "manual": len(counts), "automatic": found, "accuracy": _percent(found, len(counts))}
+        by_movement.append(row | {"named right": _percent(right, len(counts))})
+    return by_type, by_movement
