@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-import numpy as np
-
 from .arrays import Array
 from .cleaning import clean
 from .emotion.calibration import UNCERTAIN as UNCERTAIN

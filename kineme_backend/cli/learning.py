@@ -39,7 +39,7 @@ def names(text: str | None, option: str) -> list[str] | None:
 
 def sources(corpus: Path, clips: "list[Clip]") -> list[Path]:
     """The files that a corpus was read from, which no output may replace."""
-    return [corpus, *(Path(clip.motion.source.name) for clip in clips)]
+    return [corpus, corpus / "manifest.csv", *(Path(clip.motion.source.name) for clip in clips)]
 
 
 def _settings(

@@ -13,6 +13,8 @@ LEAST_LEAD = 1.5
 """A label must be clearly more likely right than wrong, and this many times as likely as the next: 0.6 of two."""
 LAPSES = np.r_[0.01, np.arange(0.05, 0.85, 0.05)]
 LAPSE_PENALTY = 2.0
+LEAST_EVIDENCE = 2.0
+"""Scores that gain less log-likelihood than this over guessing, Akaike's price for two numbers, may be luck."""
 
 
 def softmax(scores: Array) -> Array:
@@ -59,6 +61,8 @@ class Calibration:
             chances = tops + lapse * (1 / scores.shape[1] - tops)
             # The penalty settles on a low gain where that fits as well as a high one with many lapses.
             fits.append(np.log(chances) @ targets + np.log1p(-chances) @ (1 - targets) - LAPSE_PENALTY * lapse)
+        if np.max(fits) < fits[0][0] + LEAST_EVIDENCE:
+            return cls(float(gains[0]), float(LAPSES[0]))
         row, column = np.unravel_index(np.argmax(fits), (len(LAPSES), len(gains)))
         return cls(float(gains[column]), float(LAPSES[row]))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
@@ -49,9 +50,13 @@ class Expert:
     centres: Annotated[Array, "centres features"]
     weights: Annotated[Array, "centres emotions"]
 
+    @cached_property
+    def _exact_centres(self) -> Array:
+        return self.centres.astype(float)
+
     def likeness(self, features: Features) -> Array:
         rows = (np.hstack([features[name] for name in self.groups]) - self.mean) * self.scale
-        return kernel(rows, self.centres.astype(float))
+        return kernel(rows, self._exact_centres)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from ..arrays import Array
 from ..cleaning import pieces
 from ..corpus import Clip
 from ..errors import KinemeError
+from ..kinemes.settings import CodebookSettings
 from ..progress import log
 from .calibration import UNCERTAIN
 from .choices import Task
@@ -99,7 +100,9 @@ def select(clips: Sequence[Clip], settings: TrainingSettings) -> Selection:
     chosen = Selection([], [], {})
     for index, clip in enumerate(clips):
         clip.motion.require_angles()
-        parts = _long_enough(clip, shortest_s, cut=settings.series_s is not None) if clip.emotion else []
+        parts = [
+            part for part in _cut(clip, settings.series_s) if clip.emotion and _long_enough(part, settings.codebook)
+        ]
         chosen.clips.extend(parts)
         chosen.origins.extend([index] * len(parts))
         if not parts:
@@ -113,18 +116,28 @@ def select(clips: Sequence[Clip], settings: TrainingSettings) -> Selection:
     return chosen
 
 
-def _long_enough(clip: Clip, length_s: float, cut: bool) -> list[Clip]:
-    frames = round(length_s * RATE_HZ)
-    counts = [(piece, len(piece.resample(RATE_HZ)) // frames) for piece in pieces(clip.motion)]
-    if not cut:
-        return [clip] if any(count for _, count in counts) else []
+def _long_enough(clip: Clip, codebook: CodebookSettings) -> bool:
+    return any(
+        len(piece.resample(RATE_HZ)) >= SHORTEST_S * RATE_HZ
+        and len(piece.resample(codebook.rate_hz)) >= codebook.window
+        for piece in pieces(clip.motion)
+    )
+
+
+def _cut(clip: Clip, series_s: float | None) -> list[Clip]:
+    if series_s is None:
+        return [clip]
     # A multiple of the excerpts' rate gives every series the same frames, and keeps what a faster codebook can use.
-    finer = max(1, round(clip.motion.rate_hz / RATE_HZ))
-    return [
-        replace(clip, motion=piece.at(piece.times[0] + (index * frames + np.arange(frames * finer) / finer) / RATE_HZ))
-        for piece, count in counts
-        for index in range(count)
-    ]
+    frames, finer = round(series_s * RATE_HZ), max(1, round(clip.motion.rate_hz / RATE_HZ))
+    offsets = np.arange(frames * finer) / finer
+    series = []
+    for piece in pieces(clip.motion):
+        for first in range(0, len(piece.resample(RATE_HZ)) - frames + 1, frames):
+            times = piece.times[0] + (first + offsets) / RATE_HZ
+            # Slicing first keeps the time for a long take linear.
+            low, high = piece.times.searchsorted(times[[0, -1]])
+            series.append(replace(clip, motion=piece[max(low - 1, 0) : high + 1].at(times)))
+    return series
 
 
 def _check_emotions(emotions: Sequence[str]) -> None:

@@ -46,9 +46,9 @@ def cut_excerpts(motion: HeadMotion, sequence: KinemeSequence, series_s: float |
         slack = sequence.settings.hop / sequence.settings.rate_hz / 2
         lows = sequence.starts.searchsorted(np.maximum(starts - slack, starts[0]) - 1e-6)
         highs = sequence.starts.searchsorted(starts + length / RATE_HZ - window_s + slack - 1e-6)
-        for index in np.flatnonzero(highs > lows):
+        for index in np.flatnonzero(sequence.starts.searchsorted(starts + (length - 1) / RATE_HZ) > lows):
             angles = even.angles[firsts[index] : firsts[index] + length]
-            kinemes = sequence.ids[lows[index] : highs[index]]
+            kinemes = sequence.ids[lows[index] : max(highs[index], lows[index] + 1)]
             whole_turns = 360 * np.round(angles[0] / 360)
             excerpts.append(Excerpt(angles - whole_turns, kinemes, float(edges[index]), float(edges[index + 1])))
     return excerpts
@@ -63,9 +63,12 @@ def _layout(frames: int, window_s: float, series_s: float | None) -> tuple[Array
     return np.linspace(0, frames - length, count).round().astype(int), length
 
 
-def stack(excerpts: Sequence[Excerpt]) -> tuple[Array, Array]:
-    """(excerpts, 3, frames) degrees, each holding its last pose to the end, and the (excerpts,) true lengths."""
+def stack(excerpts: Sequence[Excerpt], multiple: int = 1) -> tuple[Array, Array]:
+    """(excerpts, 3, frames) degrees, each holding its last pose to a `multiple` of frames, and their true lengths."""
     lengths = np.array([len(excerpt.angles) for excerpt in excerpts])
-    frames = np.minimum(np.arange(lengths.max()), lengths[:, None] - 1) + (lengths.cumsum() - lengths)[:, None]
+    frames = (
+        np.minimum(np.arange(-(-lengths.max() // multiple) * multiple), lengths[:, None] - 1)
+        + (lengths.cumsum() - lengths)[:, None]
+    )
     angles = np.concatenate([excerpt.angles for excerpt in excerpts]).take(frames, axis=0)
     return np.ascontiguousarray(angles.swapaxes(1, 2)), lengths

@@ -46,7 +46,8 @@ def measure(excerpts: Sequence[Excerpt], kinemes: int) -> Features:
 
 
 def _measure(excerpts: Sequence[Excerpt]) -> Features:
-    angles, lengths = stack(excerpts)
+    # With few different lengths, the smoothers are seldom made again.
+    angles, lengths = stack(excerpts, multiple=16)
     count, _, frames = angles.shape
     weights = (np.arange(frames) < lengths[:, None]) / lengths[:, None]
 
@@ -96,7 +97,7 @@ def _spectra(angles: Array, lengths: Array) -> dict[str, list[Array]]:
     return {"power": [np.log(weights @ power + 1e-6)], "floor": [weights @ np.log(power + 1e-5)]}
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=16)
 def _smoothers(frames: int) -> Array:
     """(frames, scales * frames): each column smooths around one frame, as if the first and last poses were held."""
     reach = round(4 * SCALES[-1])

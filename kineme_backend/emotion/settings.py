@@ -8,7 +8,7 @@ from ..kinemes.baum_welch import MAX_STATES
 from ..kinemes.settings import CodebookSettings, Recipe
 from .choices import Method, Task
 
-SERIES_LIMITS_S = (1, 60)
+SERIES_LIMITS_S = (1, 30)
 SVM_SERIES_S = 3.0
 
 

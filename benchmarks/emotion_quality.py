@@ -1,0 +1,59 @@
+"""Every recogniser beside the stock pipeline, leaving out one speaker at a time: `python -m benchmarks.emotion_quality`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+
+from kineme_backend.emotion.choices import Method
+from kineme_backend.emotion.evaluation import evaluate
+from kineme_backend.emotion.metrics import Scores, score
+from kineme_backend.emotion.settings import TrainingSettings
+from kineme_backend.formats import read_corpus
+from kineme_backend.training import SHIPPED_EMOTIONS
+
+from .measure import SHARED, table, yardstick
+
+CORPORA = {"MPI": ("mpi", SHIPPED_EMOTIONS), "RAVDESS": ("ravdess", None)}
+
+
+def stock(manifest: Path, emotions: tuple[str, ...] | None) -> Scores:
+    clips, labels, speakers = yardstick("corpus").read_manifest(manifest, emotions)
+    named = np.empty_like(labels)
+    for speaker in np.unique(speakers):
+        known, tested = np.flatnonzero(speakers != speaker), np.flatnonzero(speakers == speaker)
+        model = yardstick("stock_pipeline").StockPipeline().fit([clips[i] for i in known], labels[known])
+        named[tested] = model.predict([clips[i] for i in tested])
+    names, truth = np.unique(labels, return_inverse=True)
+    return score(truth, (named[:, None] == names).astype(float), speakers)
+
+
+def row(corpus: str, method: str, scores: Scores, calibrated: bool = True) -> list[object]:
+    right = "" if scores.labelled_accuracy is None else f" ({scores.labelled_accuracy:.0%})"
+    honesty = [f"{scores.calibration_error:.3f}", f"{scores.labelled:.0%}{right}"] if calibrated else ["", ""]
+    figures = f"{scores.accuracy.value:.2f}", f"{scores.macro_f1.value:.2f}", scores.kappa
+    return [corpus, method, np.sum(scores.confusion), *figures, *honesty]
+
+
+def rows() -> Iterator[list[object]]:
+    for corpus, (folder, emotions) in CORPORA.items():
+        manifest = SHARED / "corpora" / folder / "manifest.csv"
+        clips = read_corpus(manifest, emotions)
+        for method in get_args(Method):
+            result = evaluate(clips, TrainingSettings(method))
+            yield row(corpus, f"`{method}`", result.scores)
+            if result.baseline_scores:
+                yield row(corpus, f"`{method}`, speaker baseline", result.baseline_scores)
+                largest = result.largest_class
+        yield row(corpus, "stock pipeline", stock(manifest, emotions), calibrated=False)
+        yield row(corpus, "largest class", largest, calibrated=False)
+
+
+def main() -> None:
+    header = "Corpus", "Method", "Scored", "Accuracy", "Macro-F1", "Kappa", "Calibration error", "Labelled (right)"
+    table("Emotion recognition, leaving out one speaker at a time", header, rows())
+
+
+if __name__ == "__main__":
+    main()
