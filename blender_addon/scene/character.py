@@ -10,11 +10,14 @@ from kineme_backend.shipped import asset_path
 
 CHARACTER = "Kineme Character"
 """The name of the shipped collection, and of its armature."""
-LENS_MM, VIEW_HEADS = 85, 2.75
-"""The portrait's lens, and its height in lengths from the base of the skull to the crown."""
+LENS_MM, SENSOR_MM, VIEW_HEADS = 85, 36, 2.8
+"""The portrait's lens and sensor, and its shorter side in lengths from the base of the skull to the crown."""
 BACKDROP = (0.56, 0.6, 0.66)
-SUNS = {"Key": ((-0.5, -1, 0.65), 2.3, (1, 0.96, 0.9)), "Fill": ((1, -0.7, 0.1), 0.45, (0.9, 0.95, 1))}
-SUNS["Rim"] = ((0.7, 1, 0.6), 2.2, (1, 0.97, 0.95))
+SUNS = {
+    "Key": ((-0.6, -1, 0.65), 2.4, (1, 0.96, 0.9)),
+    "Fill": ((1, -0.7, 0.1), 0.35, (0.9, 0.95, 1)),
+    "Rim": ((0.7, 1, 0.6), 2.0, (1, 0.97, 0.95)),
+}
 """Where each light is, for a head that faces -Y with Z up; its strength; its colour."""
 
 
@@ -50,11 +53,14 @@ def add_camera(scene: Any, collection: Any, skull: Vector, size: float, facing: 
     The head turns about `skull`, and its crown is `size` above that. `facing` turns -Y to its front and Z to its up.
     """
     lens = bpy.data.cameras.new("Kineme Camera")
-    lens.lens, lens.sensor_fit, lens.sensor_height = LENS_MM, "VERTICAL", 36
-    distance = VIEW_HEADS * size * LENS_MM / lens.sensor_height
+    lens.lens, lens.sensor_width, lens.sensor_height = LENS_MM, SENSOR_MM, SENSOR_MM
+    lens.sensor_fit = "VERTICAL" if scene.render.resolution_x >= scene.render.resolution_y else "HORIZONTAL"
+    distance = VIEW_HEADS * size * LENS_MM / SENSOR_MM
     lens.clip_start, lens.clip_end, lens.display_size = distance / 10, distance * 100, size
-    target = skull + facing @ Vector((0, -0.3 * size, 0.02 * size))
-    scene.camera = _aimed(lens, collection, target, Vector((0, -distance, 0)), facing)
+    # At the height of the eyes, and shifted down rather than tilted, so that a level head looks level.
+    lens.shift_y = -0.07
+    eyes = skull + facing @ Vector((0, -0.3 * size, 0.25 * size))
+    scene.camera = _aimed(lens, collection, eyes, Vector((0, -distance, 0)), facing)
 
 
 def add_lights(scene: Any, collection: Any, skull: Vector, size: float, facing: Matrix) -> None:
@@ -64,7 +70,20 @@ def add_lights(scene: Any, collection: Any, skull: Vector, size: float, facing: 
         sun.energy, sun.color, sun.angle = strength, colour, np.radians(35)
         _aimed(sun, collection, skull, Vector(place) * 8 * size, facing)
     if scene.world is None:
-        scene.world = bpy.data.worlds.new("Kineme World")
-        scene.world.color = BACKDROP
-        if scene.world.node_tree:
-            scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (*BACKDROP, 1)
+        scene.world = _backdrop()
+
+
+def _backdrop() -> Any:
+    """A world that is light to look at, but too dim to wash out the key light."""
+    world = bpy.data.worlds.new("Kineme World")
+    if bpy.app.version < (5, 0):
+        world.use_nodes = True
+    nodes, links = world.node_tree.nodes, world.node_tree.links
+    background = next(node for node in nodes if node.type == "BACKGROUND")
+    rays, strength = nodes.new("ShaderNodeLightPath"), nodes.new("ShaderNodeMath")
+    rays.location, strength.location = (-400, 300), (-200, 300)
+    strength.operation, strength.inputs[1].default_value = "MAXIMUM", 0.5
+    links.new(rays.outputs["Is Camera Ray"], strength.inputs[0])
+    links.new(strength.outputs[0], background.inputs["Strength"])
+    world.color, background.inputs["Color"].default_value = BACKDROP, (*BACKDROP, 1)
+    return world

@@ -1,0 +1,69 @@
+"""From a shot to its video, in a process of its own: this replaces the open file."""
+
+import math
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from kineme_backend.arrays import Array
+from kineme_backend.files import PathLike
+from kineme_backend.motion import HeadMotion
+from kineme_backend.progress import steps
+from kineme_backend.rendering import Shot
+from kineme_backend.retarget.settings import LayerSettings, RigChoice
+from kineme_backend.retarget.timing import angles_at
+from kineme_backend.video.writer import write_video
+
+from ..scene.clock import to_frames, to_seconds
+from ..scene.layer import apply_motion
+from .captions import caption
+from .engines import start_engine
+from .stage import set_stage
+
+KEYED_FRAMES = 600
+"""Keyed at a time, so that memory does not grow with the take."""
+WAITING_BYTES = 100_000_000
+"""Takes side by side share one character, so the frames that they have begun wait for the last take's turn."""
+
+
+def render_shot(shot: Shot, output: PathLike, rig: RigChoice, audio: PathLike | None) -> None:
+    scene, armature = set_stage(rig, shot.settings, shot.fps)
+    own_look = rig.path is not None and Path(rig.path).suffix.lower() == ".blend"
+    with TemporaryDirectory(prefix="kineme-") as scratch:
+        draw = start_engine(scene, shot.settings, own_look, Path(scratch))
+        frames = _frames(shot, scene, armature, draw)
+        write_video(steps(frames, "Rendering frames", shot.frames), output, shot.fps, sound=audio)
+
+
+def _poses(motion: HeadMotion, times: Array, scene: Any, armature: Any) -> Iterator[float]:
+    """Put the scene at each of these seconds from the motion's start in turn, and yield the time."""
+    frames = to_frames(times, scene, scene.frame_start).round(4)
+    keyed = np.arange(math.floor(frames[0]), math.ceil(frames[-1]) + 1)
+    key_times = to_seconds(keyed, scene, scene.frame_start)
+    piece = HeadMotion(key_times, angles_at(motion, motion.times[0] + key_times))
+    apply_motion(armature, piece, scene, LayerSettings(start_frame=int(keyed[0])))
+    for time, frame in zip(times.tolist(), frames.tolist(), strict=True):
+        scene.frame_set(math.floor(frame), subframe=frame % 1)
+        yield time
+
+
+def _frames(shot: Shot, scene: Any, armature: Any, draw: Callable[[], Array]) -> Iterator[Array]:
+    (width, height), last = shot.settings.size, len(shot.takes) - 1
+    shape = (height * math.ceil(len(shot.takes) / shot.columns), width * shot.columns, 3)
+    block = min(KEYED_FRAMES, WAITING_BYTES // math.prod(shape) + 1) if last else KEYED_FRAMES
+    for first in range(0, shot.frames, block):
+        times = np.arange(first, min(first + block, shot.frames)) / shot.fps
+        begun: dict[float, Array] = {}
+        for number, take in enumerate(shot.takes):
+            top, left = number // shot.columns * height, number % shot.columns * width
+            for time in _poses(take.motion, times, scene, armature):
+                picture = draw()
+                caption(picture, take, time)
+                if not number:
+                    begun[time] = np.zeros(shape, np.uint8)
+                begun[time][top : top + height, left : left + width] = picture
+                if number == last:
+                    yield begun.pop(time)
