@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from ..retarget.settings import LayerSettings, RigChoice
+from .picture import with_rig
 from .reading import with_reading
 
 if TYPE_CHECKING:
@@ -13,14 +14,12 @@ if TYPE_CHECKING:
 
 
 @with_reading
+@with_rig
 def command(
     motion: Annotated[Path, Argument(help="Motion in any readable format.")],
     output: Annotated[Path, Option("--output", "-o", help="The .blend, .glb, .gltf or .fbx file to write.")],
     reading: "ReadOptions",
-    rig: Annotated[Path | None, Option(help="Your character's file.  [default: the shipped character]")] = None,
-    armature: Annotated[str | None, Option(metavar="NAME", help="Which one, where the rig's file has several.")] = None,
-    head: Annotated[str | None, Option(metavar="BONE", help="The rig's head, if it is not found.")] = None,
-    chest: Annotated[str | None, Option(metavar="BONE", help="The bone that carries the rig's neck.")] = None,
+    rig: RigChoice,
     neck_share: Annotated[float, Option(help="The neck's part of the rotation, 0 to 1.")] = LayerSettings.neck_share,
     tolerance: Annotated[float, Option(metavar="DEGREES", help="Use few Bezier keys, this near to the motion.")] = 0,
     eyes: Annotated[
@@ -40,4 +39,4 @@ def command(
     from ..applying import apply
 
     settings = LayerSettings(start_frame, neck_share, tolerance, eyes, look_at, look_amount)
-    apply(motion, output, settings, rig=RigChoice(rig, armature, head, chest), fps=fps, reading=reading)
+    apply(motion, output, settings, rig=rig, fps=fps, reading=reading)
