@@ -20,30 +20,34 @@ SETTINGS = {
     "flags": cv2.OPTFLOW_USE_INITIAL_FLOW,
 }
 MAX_MISFIT_PX = 0.8
+PRIOR_RADIANS = 0.03
+MEMORY = 0.99
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """The pose as in `Mesh`, the window moved along with the face, and the degrees turned since the mesh."""
+    """A face's change since its mesh, in the axes of the mesh's window.
 
-    axes: Array
-    nose: Array
+    change: (6,) radians about x, y and z, the zoom, and the shift along x and y in sides of the window.
+    area: the window, moved along with the face.
+    """
+
+    change: Array
     area: Array
-    turned: float
 
 
 class Flow:
     def __init__(self, frame: Frame, mesh: Mesh) -> None:
         self.mesh = mesh
-        self._scale = side(mesh.area) / PATCH[0]
+        scale = side(mesh.area) / PATCH[0]
         self._turn = np.eye(3)
         self._turn[:2, :2] = mesh.area[:2, :2] / side(mesh.area)
         self._patch = frame.crop(mesh.area, PATCH, grey=True)
         points = mesh.points[POINTS]
-        self._start = ((points - [*mesh.area[:2, 2], 0]) @ self._turn / self._scale)[:, :2].astype(np.float32) - 0.5
+        self._start = ((points - [*mesh.area[:2, 2], 0]) @ self._turn / scale)[:, :2].astype(np.float32) - 0.5
         self._latest = self._start.copy()
         # What a small turn about x, y and z, a zoom and a shift each do to the points' places in the patch.
-        x, y, z = ((points - mesh.nose) @ self._turn / self._scale).T
+        x, y, z = ((points - mesh.nose) @ self._turn / scale).T
         zero, one = np.zeros_like(x), np.ones_like(x)
         self._effects = np.array([[zero, z, -y, x, one, zero], [-z, zero, x, y, zero, one]]).transpose(2, 0, 1)
 
@@ -63,8 +67,38 @@ class Flow:
         if usual > MAX_MISFIT_PX:
             return None
         self._latest = (self._start + self._effects @ change).astype(np.float32)
-        rotation = cv2.Rodrigues(self._turn @ change[:3])[0]
-        shift = self._turn[:, :2] @ change[4:] * self._scale
+        change[4:] /= PATCH[0]
         area = self.mesh.area.copy()
-        area[:2, 2] += shift[:2]
-        return Step(self.mesh.axes @ rotation.T, self.mesh.nose + shift, area, np.degrees(np.linalg.norm(change[:3])))
+        area[:2, 2] += area[:2, :2] @ change[4:]
+        return Step(change, area)
+
+    def axes_after(self, turn: Array) -> Array:
+        """The mesh's axes after a (3,) turn."""
+        return self.mesh.axes @ cv2.Rodrigues(self._turn @ turn)[0].T
+
+    def nose_after(self, step: Step) -> Array:
+        return self.mesh.nose[:2] + self.mesh.area[:2, :2] @ step.change[4:]
+
+    def turn_to(self, mesh: Mesh) -> Array:
+        """The (3,) turn that leads to a later mesh."""
+        return self._turn.T @ cv2.Rodrigues(mesh.axes.T @ self.mesh.axes)[0].ravel()
+
+
+class Calibration:
+    """From a change in the flow to the turn that the mesh would have seen, learnt from one person as they move.
+
+    The flow alone misjudges turns by up to a third, as a face is deeper or flatter than its mesh. And where the
+    camera and the body are steady, a shift tells a turn more exactly than the parallax does.
+    """
+
+    def __init__(self) -> None:
+        self._prior = PRIOR_RADIANS**2 * np.eye(6)
+        self._products = np.zeros((6, 9))
+        self._weights = np.eye(6, 3)
+
+    def learn(self, change: Array, turn: Array) -> None:
+        self._products = MEMORY * self._products + np.outer(change, np.r_[change, turn])
+        self._weights = np.linalg.solve(self._products[:, :6] + self._prior, self._products[:, 6:] + self._prior[:, :3])
+
+    def turn(self, change: Array) -> Array:
+        return change @ self._weights

@@ -27,8 +27,8 @@ def window(centre: Array, side: float, angle: float = 0.0) -> Array:
 class Frame:
     """One picture. Only the parts that are asked for are turned and scaled, so a large one costs little more."""
 
-    def __init__(self, decoded: Any, time: float, pixel_aspect: float, reformatter: VideoReformatter) -> None:
-        self.time = time
+    def __init__(self, decoded: Any, number: int, time: float, pixel_aspect: float, reformatter: Any) -> None:
+        self.number, self.time = number, time
         self._decoded, self._reformatter = decoded, reformatter
         width, height = decoded.width * pixel_aspect, decoded.height
         turns = round(decoded.rotation / 90) % 4
@@ -87,12 +87,12 @@ def _frames(container: Any, path: PathLike, task: str) -> Iterator[Frame]:
     total = stream.frames or round((container.duration or 0) / av.time_base * rate) or None
     aspect, reformatter = float(stream.sample_aspect_ratio or 1), VideoReformatter()
     start, time = (container.start_time or 0) / av.time_base, None
-    for decoded in steps(_decode(container, stream, path), task, total):
+    for number, decoded in enumerate(steps(_decode(container, stream, path), task, total)):
         stamp = None if decoded.pts is None else max(decoded.time - start, 0.0)
         if stamp is None or (time is not None and stamp <= time):
             stamp = 0.0 if time is None else time + 1 / rate
         time = stamp
-        yield Frame(decoded, time, aspect, reformatter)
+        yield Frame(decoded, number, time, aspect, reformatter)
     if time is None:
         raise KinemeError(f"{path}: not a video, or damaged or cut short (no frame could be decoded)")
 

@@ -21,8 +21,8 @@ ANCHORS = np.concatenate(
 )
 
 # Points of the mesh that speech and blinks hardly move. Each of LEFT mirrors that of RIGHT.
-RIGHT = [33, 133, 127, 234, 162, 21, 54, 103, 67, 143, 116, 117, 118, 119, 111, 188, 198, 129]
-LEFT = [263, 362, 356, 454, 389, 251, 284, 332, 297, 372, 345, 346, 347, 348, 340, 412, 420, 358]
+RIGHT = np.array([33, 133, 127, 234, 162, 21, 54, 103, 67, 143, 116, 117, 118, 119, 111, 188, 198, 129])
+LEFT = np.array([263, 362, 356, 454, 389, 251, 284, 332, 297, 372, 345, 346, 347, 348, 340, 412, 420, 358])
 UPPER = [10, 151, 109, 338, 67, 297, 108, 337, 103, 332]
 LOWER = [2, 98, 327, 50, 280, 101, 330, 205, 425, 203, 423]
 NOSE = [6, 197, 195, 5, 4]
@@ -37,9 +37,11 @@ class Mesh:
 
     @cached_property
     def axes(self) -> Array:
-        """(2, 3) unit vectors toward the subject's left and, roughly at a right angle, their crown."""
+        """(3, 3) unit vectors toward the subject's left, their forehead and their front."""
         points = self.points
-        axes = np.array([(points[LEFT] - points[RIGHT]).sum(0), points[UPPER].mean(0) - points[LOWER].mean(0)])
+        left, up = (points[LEFT] - points[RIGHT]).sum(axis=0), points[UPPER].mean(axis=0) - points[LOWER].mean(axis=0)
+        up -= left * (left @ up) / (left @ left)
+        axes = np.array([left, up, np.cross(left, up)])
         return axes / np.linalg.norm(axes, axis=1, keepdims=True)
 
     @cached_property
