@@ -1,0 +1,135 @@
+"""The character, its neck chain and its Kineme layer."""
+
+import bpy
+from bpy.props import StringProperty
+
+from ..scene.cast import armatures
+from ..ui.viewport import look_at_heads, show_skin
+from .base import CharacterOperator, KeyingOperator, Operator, layer_refusal
+
+APART_M = 0.8
+
+
+class AddCharacter(Operator, bpy.types.Operator):
+    """Add the MakeHuman character at the 3D cursor, with a camera and lights if the scene has none"""
+
+    bl_idname = "kineme.add_character"
+    bl_label = "Add Character"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Switch to Object Mode first")
+        return bool(context.mode == "OBJECT")
+
+    def run(self, context: bpy.types.Context) -> None:
+        from ..scene.character import add_character
+
+        scene, place = context.scene, context.scene.cursor.location.copy()
+        context.view_layer.update()
+        others = armatures(scene)
+        while any((other.matrix_world.translation - place).length < APART_M / 2 for other in others):
+            place.x += APART_M
+        lit = any(item.type == "LIGHT" for item in scene.objects)
+        armature = add_character(scene, camera=scene.camera is None, lights=not lit)
+        for item in armature.users_collection[0].objects:
+            if item.parent is None:
+                item.location += place
+        armature.kineme.eyes = True
+        for item in context.selected_objects:
+            item.select_set(False)
+        context.view_layer.objects.active = armature
+        scene.kineme.last_character = armature.name
+        if self.just_pressed:
+            look_at_heads(
+                context, [*others[-1:], armature] if place != scene.cursor.location else [armature], from_front=True
+            )
+            show_skin(context)
+
+
+class SetChain(CharacterOperator, bpy.types.Operator):
+    """Choose the head and chest bones. The bones between them are the neck"""
+
+    bl_idname = "kineme.set_chain"
+    bl_label = "Correct the Neck Chain"
+
+    head: StringProperty(name="Head", description="If empty, it is found automatically", options={"SKIP_SAVE"})
+    chest: StringProperty(name="Chest", description="If empty, it is found automatically", options={"SKIP_SAVE"})
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        from ..scene.armature import chain_override
+
+        with self.reporting():
+            head, chest = chain_override(self.armature(context))
+            self.default(head=head, chest=chest)
+            return set(context.window_manager.invoke_props_dialog(self))
+        return {"CANCELLED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.fields()
+        if armature := context.scene.objects.get(self.character):
+            for name in ("head", "chest"):
+                self.layout.prop_search(self, name, armature.data, "bones")
+        self.layout.label(text="Leave a field empty to find it automatically", icon="INFO")
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..scene.armature import set_chain
+        from ..scene.layer import find_layer
+
+        set_chain(armature, self.head, self.chest)
+        if find_layer(armature):
+            self.say("Press Refresh to move the Kineme layer onto these bones")
+
+
+class Refresh(KeyingOperator, bpy.types.Operator):
+    """Key the layer's motion again, after a change to these settings, the chain or the animation under it"""
+
+    bl_idname = "kineme.refresh"
+    bl_label = "Refresh Layer"
+
+    @classmethod
+    def refusal(cls, armature: bpy.types.Object) -> str | None:
+        return layer_refusal(armature) or super().refusal(armature)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.fields("neck_share", "tolerance", "eyes")
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..performing import layer_settings
+        from ..scene.layer import find_layer, refresh_layer
+
+        refresh_layer(armature, context.scene, layer_settings(self, find_layer(armature).start_frame))
+
+
+class MuteLayer(CharacterOperator, bpy.types.Operator):
+    """Switch the Kineme layer off or on, to compare with the animation under it"""
+
+    bl_idname = "kineme.mute_layer"
+    bl_label = "Mute or Unmute Layer"
+
+    @classmethod
+    def refusal(cls, armature: bpy.types.Object) -> str | None:
+        return layer_refusal(armature)
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..scene.layer import find_layer, mute_layer
+
+        mute_layer(armature, not find_layer(armature).muted)
+
+
+class RemoveLayer(CharacterOperator, bpy.types.Operator):
+    """Remove the Kineme layer, which gives the old pose back"""
+
+    bl_idname = "kineme.remove_layer"
+    bl_label = "Remove Layer"
+
+    @classmethod
+    def refusal(cls, armature: bpy.types.Object) -> str | None:
+        return layer_refusal(armature)
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..scene.layer import remove_layer
+
+        remove_layer(armature)
+
+
+CLASSES = (AddCharacter, SetChain, Refresh, MuteLayer, RemoveLayer)

@@ -1,0 +1,225 @@
+"""Import a motion file or a video onto the character, and export its head motion."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import IntProperty, StringProperty
+
+from kineme_backend.errors import KinemeError
+from kineme_backend.files import reading, refuse_overwrite
+from kineme_backend.video import VIDEO_SUFFIXES
+
+from ..child import Child
+from ..controls import choice, frame, number, switch
+from ..ui.viewport import play_from
+from .background import ChildOperator
+from .base import KeyingOperator, Sampled
+
+if TYPE_CHECKING:
+    from kineme_backend.motion import HeadMotion
+
+AXES = ("pitch", "yaw", "roll")
+EXPORTS = (".csv", ".bvh", ".glb", ".fbx")
+_tracked: dict[tuple[Path, int, int], "HeadMotion"] = {}
+"""The last video's track, so that the redo panel does not track it again."""
+
+
+def _optional(name: str, description: str, *values: str) -> Any:
+    return choice(name, description, ("AUTO", "Automatic", "As the file shows"), *((v, v.title(), "") for v in values))
+
+
+class Reading:
+    """What a file may leave open. These are the command line's reading options."""
+
+    face: IntProperty(
+        name="Face", description="Which face, where there are several. -1 for none in particular", default=-1, min=-1
+    )
+    rate: number("Rate", "Samples a second, in place of the file's times. 0 keeps them", 0, 0, 10_000, "NONE")
+    columns: StringProperty(name="Columns", description="By name or number, such as time=t, pitch=2, yaw=3, roll=4")
+    units: _optional("Units", "The unit of a table's angles", "degrees", "radians")
+    time_unit: _optional("Time Unit", "The unit of a table's times", "s", "ms", "us", "ns", "min")
+    order: _optional("Order", "A table's Euler axes, from the outermost in", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
+    up: _optional("Up", "The file's axis along which the crown points", "x", "y", "z", "-x", "-y", "-z")
+    forward: _optional("Forward", "The file's axis along which the nose points", "x", "y", "z", "-x", "-y", "-z")
+    source_head: StringProperty(name="Head Joint", description="The head's name in the file's skeleton")
+    source_chest: StringProperty(name="Chest Joint", description="The chest's name in the file's skeleton")
+    py_feat: _optional("Py-Feat Version", "The version that wrote the file", "0.6", "0.7", "2")
+
+
+class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
+    """Put head motion on the character from BVH, OpenFace, Live Link Face, a table, FBX, glTF or a video of a face"""
+
+    bl_idname = "kineme.import_motion"
+    bl_label = "Import Head Motion"
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE", "HIDDEN"})
+    filter_glob: StringProperty(options={"SKIP_SAVE", "HIDDEN"})
+    video: switch("Videos", "Show videos in the file browser, rather than motion files")
+    frame_start: frame("Start", "The frame at which the take begins")
+    fit_scene: switch("Lengthen Scene", "Move the scene's last frame out to the end of the take", True)
+    neutral: choice(
+        "Neutral Pose",
+        "The pose in the take that looks straight ahead",
+        ("AUTO", "Automatic", "The median for a video, and as recorded for a motion file"),
+        ("RECORDED", "As Recorded", "Keep the file's own angles"),
+        ("MEDIAN", "Median", "The take's usual pose, which undoes a tilted or offset camera"),
+        ("TIME", "At a Time", "The pose at a time that you give"),
+    )
+    neutral_time: number("At", "Seconds from the start of the take", 0, 0, 86_400, "NONE")
+    flip_pitch: switch("Pitch", "Swap up and down")
+    flip_yaw: switch("Yaw", "Swap turning left and right")
+    flip_roll: switch("Roll", "Swap tilting left and right")
+    smooth: switch("Remove Jitter", "Take the tracker's jitter out of a video's motion, and keep the nods", True)
+    analyze: switch("Analyse", "Label the take with its emotion, kinemes and movements", True)
+
+    @property
+    def file(self) -> Path:
+        return Path(bpy.path.abspath(self.filepath)).absolute()
+
+    @property
+    def is_video(self) -> bool:
+        return self.file.suffix.lower() in VIDEO_SUFFIXES if self.file.suffix and self.filepath else bool(self.video)
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        from kineme_backend.formats import BLENDER_SUFFIXES, MOTION_SUFFIXES
+
+        self.start_afresh()
+        self.default(frame_start=context.scene.frame_start)
+        if self.filepath:
+            return set(context.window_manager.invoke_props_dialog(self, title=self.file.name, confirm_text="Import"))
+        suffixes = VIDEO_SUFFIXES if self.video else {*MOTION_SUFFIXES, *BLENDER_SUFFIXES, *VIDEO_SUFFIXES}
+        self.filter_glob = ";".join(f"*{suffix}" for suffix in suffixes)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.fields("frame_start", "neutral", *["neutral_time"] * (self.neutral == "TIME"))
+        flips = self.layout.row(heading="Flip", align=True)
+        for axis in AXES:
+            flips.prop(self, f"flip_{axis}", toggle=True)
+        self.fields("fit_scene", "analyze")
+        if self.is_video:
+            self.fields("smooth", "face")
+        else:
+            self.section("Tables", "face", "rate", "columns", "units", "time_unit", "order", "py_feat")
+            self.section("Skeletons and Axes", "source_head", "source_chest", "up", "forward")
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> set[str] | None:
+        from ..takes import read_file, read_options
+
+        if not self.filepath:
+            raise KinemeError("choose a file to import")
+        if not self.is_video:
+            self._put(context, read_file(self.file, read_options(self)))
+        elif motion := _tracked.get(self._video_key()):
+            self._put(context, motion)
+        else:
+            child, face = Child("Tracking"), [f"--face={self.face}"] * (self.face >= 0)
+            return self.wait_for(context, child, ["track", self.file, *face, "-o", child.folder / "track.csv"])
+        return None
+
+    def _video_key(self) -> tuple[Path, int, int]:
+        with reading(self.file) as file:
+            return file, file.stat().st_mtime_ns, self.face
+
+    def finish(self, context: bpy.types.Context, child: Child) -> None:
+        from dataclasses import replace
+
+        from kineme_backend.formats import read_motion
+        from kineme_backend.motion import Source
+
+        motion = replace(read_motion(child.folder / "track.csv"), source=Source(str(self.file), "video"))
+        _tracked.clear()
+        _tracked[self._video_key()] = motion
+        self._put(context, motion)
+
+    def _put(self, context: bpy.types.Context, motion: "HeadMotion") -> None:
+        from kineme_backend.cleaning import clean
+        from kineme_backend.video.jitter import remove_jitter
+
+        from ..performing import label, layer_settings, put_motion
+        from ..takes import centred
+
+        scene, armature = context.scene, self.armature(context)
+        self.default(frame_start=scene.frame_start)
+        motion = clean(remove_jitter(motion) if self.is_video and self.smooth else motion)
+        neutral = "MEDIAN" if self.neutral == "AUTO" and self.is_video else self.neutral
+        motion = centred(motion, neutral, self.neutral_time).flipped(a for a in AXES if getattr(self, f"flip_{a}"))
+        layer = put_motion(armature, scene, motion, layer_settings(self, self.frame_start))
+        armature.kineme.imported_from = str(self.file)
+        if self.fit_scene:
+            scene.frame_end = max(scene.frame_end, layer.end_frame)
+        if self.analyze:
+            try:
+                label(armature, scene, motion, self.frame_start)
+            except KinemeError as error:
+                self.say(f"Imported, but not labelled: {error}", "WARNING")
+        if self.just_pressed:
+            play_from(context, self.frame_start)
+
+
+class ExportMotion(Sampled, bpy.types.Operator):
+    """Write the character's head motion as CSV, BVH, glTF or FBX"""
+
+    bl_idname = "kineme.export_motion"
+    bl_label = "Export Head Motion"
+    bl_options: Any = set()  # noqa: RUF012 - Blender wants a set
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN"})
+    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in EXPORTS), options={"HIDDEN"})
+    check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
+    suffix: choice("Format", "The kind of file", *((suffix, suffix[1:].upper(), "") for suffix in EXPORTS))
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        from ..takes import animated_frames
+
+        with self.reporting():
+            armature = self.armature(context)
+            first, last = animated_frames(armature, context.scene, self.source)
+            self.default(frame_start=first, frame_end=last, filepath=bpy.path.clean_name(armature.name) + self.suffix)
+            context.window_manager.fileselect_add(self)
+            return {"RUNNING_MODAL"}
+        return {"CANCELLED"}
+
+    def check(self, context: bpy.types.Context) -> bool:
+        """Keep the name in the file browser in step with the format."""
+        path = Path(self.filepath)
+        if wrong := bool(path.name) and not path.is_dir() and path.suffix.lower() != self.suffix:
+            self.filepath = str(path.with_suffix("") if path.suffix.lower() in EXPORTS else path) + self.suffix
+        return wrong
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.fields("suffix", "source", "frame_start", "frame_end")
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..takes import write_file
+
+        if not self.filepath:
+            raise KinemeError("name a file to write")
+        path = Path(bpy.path.abspath(self.filepath))
+        refuse_overwrite(path, [bpy.data.filepath or None, armature.kineme.imported_from or None])
+        write_file(self.take(context, armature), path)
+        self.say(f"Wrote {path}")
+
+
+class Drop(bpy.types.FileHandler):
+    bl_idname = "KINEME_FH_motion"
+    bl_label = "Head Motion (Kineme)"
+    bl_import_operator = ImportMotion.bl_idname
+    bl_file_extensions = ";".join((".csv", ".tsv", ".txt", ".bvh", ".fbx", ".glb", ".gltf", *VIDEO_SUFFIXES))
+
+    @classmethod
+    def poll_drop(cls, context: bpy.types.Context) -> bool:
+        return bool(context.area and context.area.type == "VIEW_3D" and ImportMotion.poll(context))
+
+
+def import_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
+    menu.layout.operator(ImportMotion.bl_idname, text="Head Motion or Face Video (Kineme)")
+
+
+def export_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
+    menu.layout.operator(ExportMotion.bl_idname, text="Head Motion (Kineme)")
+
+
+CLASSES = (ImportMotion, ExportMotion, Drop)

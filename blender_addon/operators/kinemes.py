@@ -1,0 +1,113 @@
+"""Play one kineme, a composed sequence, or a take's own sequence."""
+
+from collections.abc import Sequence
+
+import bpy
+
+from kineme_backend.errors import KinemeError
+from kineme_backend.synthesis.direction import Direction
+
+from ..controls import Picking, Sampling, frame, names, number
+from ..models import find_kineme, scene_model
+from ..scene.cast import find_stand_in
+from ..ui.viewport import look_at_heads, play_from
+from .base import CharacterOperator, KeyingOperator
+
+
+class Playing(KeyingOperator):
+    frame_start: frame("Start", "The frame at which it begins")
+    size: number("Size", "Scales the movement", 1, 0, 3)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.fields("frame_start", "size")
+
+    def play(self, context: bpy.types.Context, armature: bpy.types.Object, ids: Sequence[int], aside: bool) -> None:
+        from kineme_backend.synthesis.generation import perform
+
+        from ..performing import layer_settings, put_performance
+        from ..scene.clock import frame_rate
+        from ..scene.stand_in import stand_in
+
+        scene = context.scene
+        self.default(frame_start=scene.frame_start)
+        performance = perform(ids, Direction(fps=frame_rate(scene), amount=(self.size,) * 3), scene_model(scene))
+        first_time = aside and not find_stand_in(armature)
+        performer = stand_in(armature, scene) if aside else armature
+        put_performance(performer, scene, performance, layer_settings(self, self.frame_start))
+        if self.just_pressed:
+            if first_time:
+                look_at_heads(context, [armature, performer], from_front=False)
+            play_from(context, self.frame_start)
+
+
+class PlayKineme(Picking, Playing, bpy.types.Operator):
+    """Play this kineme. If the character has Kineme motion already, a stand-in beside it does, so that nothing is lost"""
+
+    bl_idname = "kineme.play_kineme"
+    bl_label = "Play Kineme"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.fields("kineme_menu", "frame_start", "size")
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..scene.layer import find_layer
+
+        self.fetch(armature.kineme, names(Picking))
+        busy = find_layer(armature) is not None and not armature.kineme.auditioning
+        self.play(context, armature, [find_kineme(scene_model(context.scene), self.kineme)], aside=busy)
+        armature.kineme.auditioning = not busy
+        self.keep(armature.kineme, names(Picking))
+
+
+class PlaySequence(Playing, bpy.types.Operator):
+    """Key the sequence onto the character, in place of its Kineme layer"""
+
+    bl_idname = "kineme.play_sequence"
+    bl_label = "Play Sequence"
+
+    @classmethod
+    def refusal(cls, armature: bpy.types.Object) -> str | None:
+        return super().refusal(armature) if armature.kineme.sequence else "Add kinemes to the sequence first"
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        model = scene_model(context.scene)
+        self.play(context, armature, [find_kineme(model, item.kineme) for item in armature.kineme.sequence], False)
+
+
+class Replay(Sampling, Playing, bpy.types.Operator):
+    """Find the kinemes in the character's head motion, and play just those on a stand-in beside it"""
+
+    bl_idname = "kineme.replay"
+    bl_label = "Replay as Kinemes"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.fields("source", "size")
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..takes import animated_frames, character_take, kinemes_in, require_movement
+
+        self.frame_start, last = animated_frames(armature, context.scene, self.source)
+        motion = character_take(armature, context.scene, self.source, self.frame_start, last)
+        require_movement(motion, armature)
+        if not (ids := kinemes_in(motion, scene_model(context.scene).codebook)):
+            raise KinemeError(f"{armature.name}'s motion is shorter than one kineme")
+        self.play(context, armature, ids, aside=True)
+
+
+class RemoveStandIn(CharacterOperator, bpy.types.Operator):
+    """Remove the stand-in beside the character"""
+
+    bl_idname = "kineme.remove_stand_in"
+    bl_label = "Remove Stand-in"
+
+    @classmethod
+    def refusal(cls, armature: bpy.types.Object) -> str | None:
+        return None if find_stand_in(armature) else f"{armature.name} has no stand-in"
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..scene.stand_in import remove_stand_in
+
+        remove_stand_in(armature)
+
+
+CLASSES = (PlayKineme, PlaySequence, Replay, RemoveStandIn)

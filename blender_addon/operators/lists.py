@@ -1,0 +1,108 @@
+"""A character's three lists: emotions, gestures and the kineme sequence."""
+
+from typing import Any
+
+import bpy
+from bpy.props import IntProperty
+
+from kineme_backend.errors import KinemeError
+
+from ..controls import Feeling, Gesturing, Picking, Stretch, choice, names
+from .base import CharacterOperator
+
+CUE_S = 3
+
+
+class Adding(CharacterOperator):
+    bl_options: Any = {"UNDO"}  # noqa: RUF012 - Blender wants a set
+
+    def append(self, armature: bpy.types.Object, items: str, *controls: type) -> None:
+        listed = getattr(armature.kineme, items)
+        self.keep(listed.add(), [name for group in controls for name in names(group)])
+        setattr(armature.kineme, f"{items}_index", len(listed) - 1)
+
+
+class AddCue(Feeling, Stretch, Adding, bpy.types.Operator):
+    """Add an emotion to the list, after the last one. Emotions that overlap blend"""
+
+    bl_idname = "kineme.add_cue"
+    bl_label = "Add Emotion"
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..scene.clock import to_frames
+
+        self.fetch(armature.kineme, names(Feeling))
+        last = max((cue.frame_end for cue in armature.kineme.cues), default=context.scene.frame_current - 1)
+        self.default(frame_start=last + 1)
+        self.default(frame_end=round(to_frames(CUE_S, context.scene, self.frame_start)) - 1)
+        self.append(armature, "cues", Feeling, Stretch)
+
+
+class AddGesture(Gesturing, Adding, bpy.types.Operator):
+    """Add a gesture at the current frame"""
+
+    bl_idname = "kineme.add_gesture"
+    bl_label = "Add Gesture"
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        self.default(frame=context.scene.frame_current)
+        self.append(armature, "gestures", Gesturing)
+
+
+class AddKineme(Picking, Adding, bpy.types.Operator):
+    """Add the browser's kineme to the end of the sequence"""
+
+    bl_idname = "kineme.add_kineme"
+    bl_label = "Add to Sequence"
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..models import find_kineme, scene_model
+
+        self.fetch(armature.kineme, names(Picking))
+        model = scene_model(context.scene)
+        self.kineme = model.codebook.names[find_kineme(model, self.kineme)]
+        self.append(armature, "sequence", Picking)
+
+
+class OnItem(CharacterOperator):
+    bl_options: Any = {"UNDO"}  # noqa: RUF012 - Blender wants a set
+
+    items: choice("List", "Which list", *((name, name.title(), "") for name in ("sequence", "cues", "gestures")))
+    index: IntProperty(name="Index", description="From 0; by default the highlighted item", options={"SKIP_SAVE"})
+
+    def chosen(self, armature: bpy.types.Object) -> Any:
+        listed = getattr(armature.kineme, self.items)
+        self.default(index=getattr(armature.kineme, f"{self.items}_index"))
+        if not 0 <= self.index < len(listed):
+            raise KinemeError(f"the list has no item {self.index}" if listed else "the list is empty")
+        return listed
+
+
+class RemoveItem(OnItem, bpy.types.Operator):
+    """Remove the highlighted item"""
+
+    bl_idname = "kineme.remove_item"
+    bl_label = "Remove Item"
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        listed = self.chosen(armature)
+        listed.remove(self.index)
+        setattr(armature.kineme, f"{self.items}_index", max(min(self.index, len(listed) - 1), 0))
+
+
+class MoveItem(OnItem, bpy.types.Operator):
+    """Move the highlighted item up or down the list"""
+
+    bl_idname = "kineme.move_item"
+    bl_label = "Move Item"
+
+    by: IntProperty(name="By", description="How many places down; negative for up", default=1)
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        listed = self.chosen(armature)
+        target = max(0, min(self.index + self.by, len(listed) - 1))
+        listed.move(self.index, target)
+        setattr(armature.kineme, f"{self.items}_index", target)
+
+
+CLASSES = (AddCue, AddGesture, AddKineme, RemoveItem, MoveItem)

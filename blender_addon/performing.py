@@ -1,0 +1,84 @@
+"""Put motion on a character, with its labels."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+
+from kineme_backend.analysis import Analysis, analyze
+from kineme_backend.motion import HeadMotion
+from kineme_backend.retarget.settings import LayerSettings
+from kineme_backend.synthesis.direction import Direction
+from kineme_backend.synthesis.generation import Performance, redo
+
+from .controls import Keying, names
+from .models import scene_model
+from .scene.clock import to_frames, to_seconds
+from .scene.labels import Labels, clear_labels, read_labels, write_labels
+from .scene.layer import Layer, apply_motion, find_layer
+
+FIELDS = {"tolerance": "tolerance_deg"}
+"""Where a control's name is not that of its `LayerSettings` field."""
+
+
+def keying_of(armature: bpy.types.Object) -> dict[str, Any]:
+    """The character's keying controls. Those never touched follow its layer, which a command may have made."""
+    layer = find_layer(armature)
+    settings = layer.settings if layer else LayerSettings()
+    eyes = bool(armature.get("kineme_character")) if settings.eyes is None else settings.eyes
+    settings = replace(settings, eyes=eyes, look_at=settings.look_at or "")
+    own = armature.kineme
+    return {
+        name: getattr(own, name) if own.is_property_set(name) else getattr(settings, FIELDS.get(name, name))
+        for name in names(Keying)
+    }
+
+
+def layer_settings(controls: Any, start_frame: int) -> LayerSettings:
+    """`controls` has the properties of `Keying`."""
+    values = {FIELDS.get(name, name): getattr(controls, name) for name in names(Keying)}
+    return LayerSettings(start_frame=start_frame, **values | {"look_at": controls.look_at or None})
+
+
+def in_frames(found: Analysis | Performance, scene: bpy.types.Scene, zero_frame: float) -> Labels:
+    """The labels of a motion whose time 0 is at `zero_frame`."""
+    if isinstance(found, Analysis):
+        labels = Labels(found.emotion, found.probabilities, found.emotions, found.kinemes, found.movements)
+    else:
+        labels = Labels(None, {}, found.emotions, found.kinemes, found.gestures)
+    return labels.changed(lambda seconds: round(float(to_frames(seconds, scene, zero_frame)), 3))
+
+
+def put_motion(
+    armature: bpy.types.Object, scene: bpy.types.Scene, motion: HeadMotion, settings: LayerSettings
+) -> Layer:
+    layer = apply_motion(armature, motion, scene, settings)
+    clear_labels(armature)
+    armature.kineme.auditioning = False
+    return layer
+
+
+def put_performance(
+    armature: bpy.types.Object, scene: bpy.types.Scene, performance: Performance, settings: LayerSettings
+) -> None:
+    put_motion(armature, scene, performance.motion, settings)
+    write_labels(armature, in_frames(performance, scene, settings.start_frame))
+
+
+def redo_frames(
+    armature: bpy.types.Object, scene: bpy.types.Scene, first: int, last: int, direction: Direction, keying: Any
+) -> None:
+    """Make these frames of the Kineme layer anew. The direction's time 0 is the layer's first frame."""
+    layer, old = find_layer(armature), read_labels(armature) or Labels()
+    zero = layer.start_frame
+    start_s, end_s = (to_seconds(frame, scene, zero) for frame in (first, last))
+    performance = redo(layer.motion.starting_at(0), start_s, end_s, direction, scene_model(scene))
+    put_motion(armature, scene, performance.motion, layer_settings(keying, zero))
+    write_labels(armature, old.spliced(in_frames(performance, scene, zero), first, last))
+
+
+def label(armature: bpy.types.Object, scene: bpy.types.Scene, motion: HeadMotion, first_frame: float) -> Labels:
+    """Analyse a motion that begins at `first_frame`, and keep the labels on the character."""
+    labels = in_frames(analyze(motion.starting_at(0), scene_model(scene), allow_short=True), scene, first_frame)
+    write_labels(armature, labels)
+    return labels

@@ -1,0 +1,40 @@
+"""Everything that enabling adds to Blender, and that disabling takes away again."""
+
+import sys
+
+import bpy
+
+from . import overlay, properties
+from .child import stop_all
+from .operators import analyse, background, character, files, generate, kinemes, learn, lists
+from .preferences import Preferences
+from .ui import character as character_panels
+from .ui import generate as generate_panels
+from .ui import study as study_panels
+
+MODULES = (properties, background, character, files, generate, lists, kinemes, analyse, learn)
+PANELS = (character_panels, generate_panels, study_panels)
+CLASSES = (Preferences, *(item for module in (*MODULES, *PANELS) for item in module.CLASSES))
+ENTRIES = {"TOPBAR_MT_file_import": files.import_entry, "TOPBAR_MT_file_export": files.export_entry}
+
+
+def register() -> None:
+    for item in CLASSES:
+        bpy.utils.register_class(item)
+    properties.attach()
+    overlay.register()
+    for menu, entry in ENTRIES.items():
+        getattr(bpy.types, menu).append(entry)
+
+
+def unregister() -> None:
+    stop_all()
+    for menu, entry in ENTRIES.items():
+        getattr(bpy.types, menu).remove(entry)
+    overlay.unregister()
+    properties.detach()
+    for item in reversed(CLASSES):
+        bpy.utils.unregister_class(item)
+    # Importing it only to find it empty would load numpy and Pillow.
+    if thumbnails := sys.modules.get(f"{__package__}.ui.thumbnails"):
+        thumbnails.forget()

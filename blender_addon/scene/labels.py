@@ -1,0 +1,103 @@
+"""A character's labels, kept on its armature so that they are saved, undone and duplicated with it."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+
+import bpy
+
+from kineme_backend.spans import Span, span_at
+
+from .layer import find_layer
+
+KEY = "kineme_labels"
+VERSION = 1
+TIERS = ("emotions", "kinemes", "movements")
+REMEMBERED = 16
+
+
+@dataclass(frozen=True)
+class Labels:
+    """As in `Analysis`, but spans are in frames: like keys, they stay put when the scene's rate changes."""
+
+    emotion: str | None = None
+    probabilities: Mapping[str, float] = field(default_factory=dict)
+    emotions: Sequence[Span] = ()
+    kinemes: Sequence[Span] = ()
+    movements: Sequence[Span] = ()
+
+    def at(self, frame: float) -> dict[str, Span]:
+        """The span of each tier that has one at this frame."""
+        return {tier: span for tier in TIERS if (span := span_at(getattr(self, tier), frame))}
+
+    def changed(self, change: Callable[[float], float]) -> "Labels":
+        """With every start and end passed through `change`."""
+
+        def moved(spans: Sequence[Span]) -> list[Span]:
+            return [replace(span, start=change(span.start), end=change(span.end)) for span in spans]
+
+        return Labels(self.emotion, self.probabilities, *(moved(getattr(self, tier)) for tier in TIERS))
+
+    def spliced(self, other: "Labels", start: float, end: float) -> "Labels":
+        """With the frames from `start` to `end` labelled as in `other`, and no verdict on the whole take."""
+
+        def cut(spans: Sequence[Span], low: float, high: float) -> list[Span]:
+            kept = (span for span in spans if span.end > low and span.start < high)
+            return [replace(span, start=max(span.start, low), end=min(span.end, high)) for span in kept]
+
+        def splice(old: Sequence[Span], new: Sequence[Span]) -> list[Span]:
+            return cut(old, -float("inf"), start) + cut(new, start, end) + cut(old, end, float("inf"))
+
+        return Labels(None, {}, *(splice(getattr(self, tier), getattr(other, tier)) for tier in TIERS))
+
+
+def write_labels(armature: bpy.types.Object, labels: Labels) -> None:
+    tiers = {
+        tier: [[span.start, span.end, span.label, span.confidence, dict(span.extra)] for span in getattr(labels, tier)]
+        for tier in TIERS
+    }
+    content = {"emotion": labels.emotion, "probabilities": dict(labels.probabilities), "tiers": tiers}
+    text = json.dumps(content, separators=(",", ":"), default=lambda number: number.item())
+    armature[KEY] = {"version": VERSION, "digest": sha256(text.encode()).hexdigest(), "json": text}
+    if (layer := find_layer(armature)) and not layer.muted:
+        armature[KEY]["layer_start"] = layer.start_frame
+
+
+_parsed: dict[tuple[str, float], Labels | None] = {}
+
+
+def read_labels(armature: bpy.types.Object) -> Labels | None:
+    """The labels, if there are any that this version can read. Only the first call's cost grows with the take.
+
+    Labels of a Kineme layer follow its strip, and are gone while it is muted or removed.
+    """
+    stored = armature.get(KEY)
+    if not hasattr(stored, "get") or stored.get("version") != VERSION:
+        return None
+    shift = 0.0
+    if "layer_start" in stored:
+        if (layer := find_layer(armature)) is None or layer.muted:
+            return None
+        shift = layer.start_frame - stored["layer_start"]
+    key = stored.get("digest"), shift
+    if key not in _parsed:
+        if len(_parsed) >= REMEMBERED:
+            del _parsed[next(iter(_parsed))]
+        _parsed[key] = _parse(stored.get("json"), shift)
+    return _parsed[key]
+
+
+def _parse(text: str, shift: float) -> Labels | None:
+    try:
+        content = json.loads(text)
+        tiers = (
+            [Span(start + shift, end + shift, *rest) for start, end, *rest in content["tiers"][tier]] for tier in TIERS
+        )
+        return Labels(content["emotion"], content["probabilities"], *tiers)
+    except (ValueError, TypeError, KeyError):
+        return None
+
+
+def clear_labels(armature: bpy.types.Object) -> None:
+    armature.pop(KEY, None)

@@ -1,0 +1,44 @@
+"""Labels in renders, through Blender's own burnt-in note."""
+
+import bpy
+
+KEY = "kineme_stamp"
+"""On the scene: the animator's metadata settings, to give back."""
+
+
+def _switches(render: bpy.types.RenderSettings) -> list[str]:
+    return [prop.identifier for prop in render.bl_rna.properties if prop.identifier.startswith("use_stamp")]
+
+
+def begin_stamp(scene: bpy.types.Scene) -> None:
+    """Burn in the note, and beside it only what was burnt in already."""
+    if KEY not in scene:
+        render = scene.render
+        scene[KEY] = {name: getattr(render, name) for name in [*_switches(render), "stamp_note_text"]}
+        if not render.use_stamp:
+            for name in _switches(render):
+                setattr(render, name, False)
+        render.use_stamp = render.use_stamp_note = True
+
+
+def end_stamp(scene: bpy.types.Scene) -> None:
+    if KEY in scene:
+        for name, value in scene[KEY].items():
+            setattr(scene.render, name, value)
+        del scene[KEY]
+
+
+def update_stamp(scene: bpy.types.Scene) -> None:
+    """Set the note to the current frame's labels, a line for each character, after the animator's own note."""
+    if KEY not in scene:
+        return
+    from .labels import read_labels
+
+    labelled = {item.name: labels for item in scene.objects if (labels := read_labels(item))}
+    own = scene[KEY]
+    lines = [own["stamp_note_text"]] if own["use_stamp"] and own["use_stamp_note"] else []
+    for name, labels in labelled.items():
+        if spans := labels.at(scene.frame_current_final).values():
+            lines.append(f"{name}: " * (len(labelled) > 1) + "  |  ".join(span.label for span in spans))
+    if scene.render.stamp_note_text != (note := "\n".join(lines)):
+        scene.render.stamp_note_text = note

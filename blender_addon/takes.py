@@ -1,0 +1,109 @@
+"""Takes from files, and from what a character already does."""
+
+from dataclasses import replace
+from math import ceil, floor
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from kineme_backend.errors import KinemeError
+from kineme_backend.formats import BLENDER_SUFFIXES, read_motion, write_motion
+from kineme_backend.formats.options import ReadOptions
+from kineme_backend.kinemes.codebook import Codebook
+from kineme_backend.motion import HeadMotion, Source
+
+from .scene.clock import to_seconds
+from .scene.evaluation import animated_range
+from .scene.exchange import read_take, write_take
+from .scene.layer import find_layer, mute_layer
+from .scene.sampling import sample_motion
+
+
+def read_options(controls: Any) -> ReadOptions:
+    """`controls` has the properties of `Reading`."""
+    pairs = [part.partition("=") for part in controls.columns.split(",") if part.strip()]
+    if not all(equals for _, equals, _ in pairs):
+        raise KinemeError(f"Columns takes pairs such as time=t, pitch=2, not {controls.columns!r}")
+    chosen = ("units", "time_unit", "order", "up", "forward", "py_feat")
+    return ReadOptions(
+        face=None if controls.face < 0 else controls.face,
+        rate_hz=controls.rate or None,
+        columns={role.strip().lower(): column.strip() for role, _, column in pairs},
+        head=controls.source_head or None,
+        chest=controls.source_chest or None,
+        **{name: None if getattr(controls, name) == "AUTO" else getattr(controls, name) for name in chosen},
+    )
+
+
+def read_file(path: Path, options: ReadOptions) -> HeadMotion:
+    if path.suffix.lower() in BLENDER_SUFFIXES:
+        return read_take(path, head=options.head, chest=options.chest)
+    return read_motion(path, options)
+
+
+def write_file(motion: HeadMotion, path: Path) -> None:
+    (write_take if path.suffix.lower() in BLENDER_SUFFIXES else write_motion)(motion, path)
+
+
+def centred(motion: HeadMotion, neutral: str, time_s: float) -> HeadMotion:
+    """Measured from its `MEDIAN` pose, or from the pose nearest to a `TIME` after its start, or as `RECORDED`."""
+    motion.require_angles()
+    if neutral == "TIME":
+        seen = motion[motion.present]
+        return motion.with_neutral(seen.angles[np.abs(seen.times - motion.times[0] - time_s).argmin()])
+    return motion.with_neutral(motion.median_pose()) if neutral == "MEDIAN" else motion
+
+
+def animated_frames(armature: bpy.types.Object, scene: bpy.types.Scene, source: str) -> tuple[int, int]:
+    """From the first frame of the character's animation to its last; the scene's range if it has none to go by."""
+    layer = find_layer(armature)
+    ends = [] if source == "LAYER" else [*(animated_range([armature], [layer.strip] if layer else []) or ())]
+    if layer and (source == "LAYER" or (source == "ALL" and not layer.muted)):
+        ends += layer.start_frame, layer.end_frame
+    return (floor(min(ends)), ceil(max(ends))) if ends else (scene.frame_start, scene.frame_end)
+
+
+def character_take(
+    armature: bpy.types.Object, scene: bpy.types.Scene, source: str, first: int, last: int
+) -> HeadMotion:
+    """The head's motion over these frames, with time 0 at `first`. `source` is as in `Sampling`."""
+    if last <= first:
+        raise KinemeError(f"the last frame, {last}, must come after the first, {first}")
+    layer = find_layer(armature)
+    heard = layer is not None and not layer.muted
+    recorded = layer.motion.starting_at(to_seconds(layer.start_frame, scene, first)) if layer else None
+    if source == "LAYER":
+        if recorded is None:
+            raise KinemeError(f"{armature.name} has no Kineme layer: generate or import motion first")
+        motion = replace(recorded, source=Source(armature.name)).between(0, to_seconds(last, scene, first))
+    elif source == "OWN" and heard:
+        mute_layer(armature, True)
+        try:
+            motion = sample_motion(armature, scene, first, last)
+        finally:
+            mute_layer(armature, False)
+    else:
+        motion = sample_motion(armature, scene, first, last)
+        if recorded is not None and heard:
+            # The keys glide across a long gap in the take, and that glide is nobody's movement.
+            inside = (motion.times >= recorded.times[0]) & (motion.times <= recorded.times[-1])
+            lost = inside & ~recorded.at(motion.times).present
+            motion = replace(motion, angles=np.where(lost[:, None], np.nan, motion.angles))
+    motion.require_angles()
+    return motion
+
+
+def require_movement(motion: HeadMotion, armature: bpy.types.Object) -> None:
+    if np.ptp(motion.angles[motion.present], axis=0).max() < 0.01:
+        raise KinemeError(f"{armature.name}'s head does not move in these frames: import, generate or animate it first")
+
+
+def kinemes_in(motion: HeadMotion, codebook: Codebook) -> list[int]:
+    """One kineme a hop from time 0, with the stillest standing in across gaps so that the rest stay in time."""
+    sequence = codebook.encode(motion)
+    steps = np.round(sequence.starts * codebook.settings.rate_hz / codebook.settings.hop).astype(int)
+    ids = np.full(steps.max(initial=-1) + 1, np.ptp(codebook.waveforms, axis=1).sum(axis=1).argmin())
+    ids[steps] = sequence.ids
+    return list(ids.tolist())

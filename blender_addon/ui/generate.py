@@ -1,0 +1,132 @@
+"""The Generate panel."""
+
+from typing import Any
+
+import bpy
+
+from .common import CharacterPanel, editable_list, main_button, paragraph
+
+
+class KINEME_PT_generate(CharacterPanel, bpy.types.Panel):
+    bl_label = "Generate"
+
+    def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        settings, column = armature.kineme, self.column()
+        column.prop(settings, "emotion_menu")
+        column.prop(settings, "intensity")
+        row = column.row(align=True)
+        row.prop(settings, "seed")
+        row.operator("kineme.generate", text="", icon="FILE_REFRESH").seed = (settings.seed + 1) % 2**31
+        column.prop(settings, "custom_range")
+        if settings.custom_range:
+            frames = self.column(align=True)
+            frames.prop(settings, "frame_start")
+            frames.prop(settings, "frame_end")
+        main_button(self.layout, "kineme.generate", "Generate", "PLAY")
+
+
+class Detail(CharacterPanel):
+    bl_parent_id = "KINEME_PT_generate"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012 - Blender wants a set
+
+
+class KINEME_UL_cues(bpy.types.UIList):
+    def draw_item(
+        self, _context: Any, layout: Any, _data: Any, item: Any, _icon: int, _owner: Any, _index: str
+    ) -> None:
+        layout.label(text=item.emotion.capitalize())
+        layout.label(text=f"{item.frame_start} to {item.frame_end}")
+
+
+class KINEME_PT_emotions(Detail, bpy.types.Panel):
+    bl_label = "Blends and Changes"
+
+    def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        settings, column = armature.kineme, self.column()
+        column.prop(settings, "blend_menu")
+        if settings.blend_with:
+            column.prop(settings, "blend")
+        column.prop(settings, "timeline")
+        if settings.timeline != "NONE":
+            column.prop(settings, "transition")
+        if settings.timeline == "FILE":
+            column.prop(settings, "timeline_file")
+        elif settings.timeline == "MARKERS":
+            paragraph(self.layout, "Name markers like joy, joy+fear or sad@2.5. Each holds until the next.")
+        elif settings.timeline == "LIST":
+            if cue := editable_list(self.layout, settings, "cues", "KINEME_UL_cues", "kineme.add_cue"):
+                column = self.column(align=True)
+                for name in ("emotion_menu", "intensity", "frame_start", "frame_end"):
+                    column.prop(cue, name)
+
+
+class KINEME_PT_manner(Detail, bpy.types.Panel):
+    bl_label = "Manner"
+
+    def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        amounts = self.column(align=True)
+        for index, text in enumerate(("Amount Pitch", "Yaw", "Roll")):
+            amounts.prop(armature.kineme, "amount", index=index, text=text, slider=True)
+        column = self.column()
+        for name in ("tempo", "stillness", "loop"):
+            column.prop(armature.kineme, name)
+
+
+class KINEME_PT_dialogue(Detail, bpy.types.Panel):
+    bl_label = "Dialogue"
+
+    def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..scene.sound import strips_attribute
+
+        settings, column, editor = armature.kineme, self.column(), context.scene.sequence_editor
+        column.prop(settings, "dialogue")
+        if settings.dialogue == "FILE":
+            column.prop(settings, "audio")
+        elif settings.dialogue == "SCENE" and editor:
+            column.prop_search(settings, "sound_strip", editor, strips_attribute(), icon="SOUND")
+        if settings.dialogue != "NONE":
+            column.prop(settings, "listening")
+
+
+class KINEME_UL_gestures(bpy.types.UIList):
+    def draw_item(
+        self, _context: Any, layout: Any, _data: Any, item: Any, _icon: int, _owner: Any, _index: str
+    ) -> None:
+        layout.label(text=item.kind.replace("-", " ").title() + f" x{item.repeats}" * (item.repeats > 1))
+        layout.label(text=f"at {item.frame}")
+
+
+class KINEME_PT_gestures(Detail, bpy.types.Panel):
+    bl_label = "Gestures"
+
+    def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        settings = armature.kineme
+        if gesture := editable_list(self.layout, settings, "gestures", "KINEME_UL_gestures", "kineme.add_gesture"):
+            column = self.column(align=True)
+            for name in ("kind", "frame", "size", "repeats"):
+                column.prop(gesture, name)
+        self.column().prop(settings, "marker_gestures")
+        if settings.marker_gestures:
+            paragraph(self.layout, "Name markers like nod, shake x3, tilt left or turn right size=1.5.")
+
+
+class KINEME_PT_redo(Detail, bpy.types.Panel):
+    bl_label = "Redo a Range"
+
+    def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        frames = self.column(align=True)
+        frames.prop(armature.kineme, "redo_start")
+        frames.prop(armature.kineme, "redo_end")
+        self.layout.operator("kineme.redo_range", text="Redo These Frames", icon="LOOP_BACK")
+
+
+CLASSES = (
+    KINEME_PT_generate,
+    KINEME_UL_cues,
+    KINEME_PT_emotions,
+    KINEME_PT_manner,
+    KINEME_PT_dialogue,
+    KINEME_UL_gestures,
+    KINEME_PT_gestures,
+    KINEME_PT_redo,
+)

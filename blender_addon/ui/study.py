@@ -1,0 +1,92 @@
+"""The Kinemes, Analyse and Learn panels."""
+
+from typing import Any
+
+import bpy
+
+from kineme_backend.errors import KinemeError
+
+from ..models import scene_model
+from ..scene.cast import find_stand_in
+from .common import CharacterPanel, Sidebar, editable_list, main_button, paragraph, progress_bars
+
+CLOSED = {"DEFAULT_CLOSED"}
+BARS = 4
+
+
+class KINEME_UL_sequence(bpy.types.UIList):
+    def draw_item(
+        self, _context: Any, layout: Any, _data: Any, item: Any, _icon: int, _owner: Any, _index: str
+    ) -> None:
+        layout.label(text=item.kineme, icon_value=layout.enum_item_icon(item, "kineme_menu", str(item.kineme_menu)))
+
+
+class KINEME_PT_kinemes(CharacterPanel, bpy.types.Panel):
+    bl_label = "Kinemes"
+    bl_options = CLOSED
+
+    def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        settings, layout = armature.kineme, self.layout
+        browser = layout.column(align=True)
+        browser.template_icon_view(settings, "kineme_menu", show_labels=True, scale=6, scale_popup=7)
+        row = browser.row(align=True)
+        row.prop(settings, "kineme_menu", text="")
+        row.operator("kineme.play_kineme", text="", icon="PLAY")
+        layout.label(text="Sequence")
+        editable_list(layout, settings, "sequence", "KINEME_UL_sequence", "kineme.add_kineme", ordered=True)
+        layout.operator("kineme.play_sequence", icon="PLAY")
+        layout.separator()
+        layout.operator("kineme.replay", text="Replay Take as Kinemes", icon="COMMUNITY")
+        if find_stand_in(armature):
+            layout.operator("kineme.remove_stand_in", icon="TRASH")
+
+
+class KINEME_PT_analyse(CharacterPanel, bpy.types.Panel):
+    bl_label = "Analyse"
+    bl_options = CLOSED
+
+    def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..scene.labels import read_labels
+
+        layout, labels = self.layout, read_labels(armature)
+        main_button(layout, "kineme.analyze", "Analyse", "VIEWZOOM").operator("kineme.clear_labels", text="", icon="X")
+        if labels and labels.emotion:
+            column = layout.column(align=True)
+            column.label(text=f"Whole take: {labels.emotion}")
+            for name, share in sorted(labels.probabilities.items(), key=lambda pair: -pair[1])[:BARS]:
+                column.progress(factor=share, text=f"{name} {share:.0%}")
+        elif labels:
+            paragraph(layout, "Analyse also gives the emotion that a viewer would read, given a few seconds.")
+        column = self.column(heading="Show Labels In", align=True)
+        column.prop(context.scene.kineme, "show_overlay")
+        column.prop(context.scene.kineme, "show_in_renders")
+        row = layout.row(align=True)
+        row.operator("kineme.add_markers", icon="MARKER_HLT")
+        row.operator("kineme.remove_markers", text="", icon="X")
+
+
+class KINEME_PT_learn(Sidebar, bpy.types.Panel):
+    bl_label = "Learn"
+    bl_options = CLOSED
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings, layout, column = context.scene.kineme, self.layout, self.column()
+        column.prop(settings, "model_menu")
+        column.prop(settings, "model", placeholder="Shipped")
+        try:
+            scene_model(context.scene)
+        except KinemeError as error:
+            paragraph(layout, str(error), alert=True)
+        layout.operator("kineme.learn_style", text="Learn a Style…", icon="BRUSH_DATA")
+        progress_bars(layout, "Learning the style")
+        layout.separator()
+        layout.label(text="New Model")
+        column = self.column()
+        column.prop(settings, "corpus", placeholder="Folder or CSV")
+        column.prop(settings, "emotions", placeholder="All")
+        column.prop(settings, "model_name")
+        main_button(layout, "kineme.train", "Train", "SYSTEM")
+        progress_bars(layout, "Training")
+
+
+CLASSES = (KINEME_UL_sequence, KINEME_PT_kinemes, KINEME_PT_analyse, KINEME_PT_learn)
