@@ -8,8 +8,8 @@ from .search import Search
 
 RECENT_S = 1.5
 """For this long, a lost face is looked for on every frame where it was last seen."""
-ELSEWHERE = 0.15
-"""What turning up in another place adds to the difference in looks."""
+ELSEWHERE = 0.2
+"""What turning up in another place adds to the difference in looks, to choose among people who look alike."""
 
 
 class Crowd:
@@ -49,10 +49,9 @@ class Crowd:
         if mesh is None or any(same_place(mesh.area, other) for other in followed):
             return
         look = look_of(frame, mesh)
-        lost = [person for person in self._people if not person.followed and person.last_seen_s < frame.time]
-        costs = {person: person.unlike(look) + ELSEWHERE * min(person.distance(mesh), 1) for person in lost}
-        person = min(costs, key=costs.__getitem__, default=None)
-        if person is None or costs[person] > STRANGER:
+        alike = [p for p in self._people if p.last_seen_s < frame.time and p.unlike(look) < STRANGER]
+        person = min(alike, key=lambda p: p.unlike(look) + ELSEWHERE * min(p.distance(mesh), 1), default=None)
+        if person is None:
             self._people.append(person := Person(look))
         person.start(frame, mesh, look)
         followed.append(mesh.area)

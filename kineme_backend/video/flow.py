@@ -1,4 +1,4 @@
-"""How a face has moved since its mesh was fitted, from optical flow, at a tenth of the mesh's cost."""
+"""How a face has moved since its mesh was fitted, from optical flow, at a fraction of the mesh's cost."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..arrays import Array
-from .frames import Frame
+from .frames import Frame, window
 from .networks import Mesh, side
 
 PATCH = (112, 112)
@@ -17,7 +17,7 @@ SETTINGS = {
     "winSize": (8, 8),
     "maxLevel": 2,
     "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02),
-    "flags": cv2.OPTFLOW_USE_INITIAL_FLOW,
+    "flags": cv2.OPTFLOW_USE_INITIAL_FLOW | cv2.OPTFLOW_LK_GET_MIN_EIGENVALS,
 }
 MAX_MISFIT_PX = 0.8
 PRIOR_RADIANS = 0.03
@@ -29,7 +29,7 @@ class Step:
     """A face's change since its mesh, in the axes of the mesh's window.
 
     change: (6,) radians about x, y and z, the zoom, and the shift along x and y in sides of the window.
-    area: the window, moved along with the face.
+    area: the window, moved, turned and scaled along with the face.
     """
 
     change: Array
@@ -49,28 +49,30 @@ class Flow:
         # What a small turn about x, y and z, a zoom and a shift each do to the points' places in the patch.
         x, y, z = ((points - mesh.nose) @ self._turn / scale).T
         zero, one = np.zeros_like(x), np.ones_like(x)
-        self._effects = np.array([[zero, z, -y, x, one, zero], [-z, zero, x, y, zero, one]]).transpose(2, 0, 1)
+        effects = np.array([[zero, z, -y, x, one, zero], [-z, zero, x, y, zero, one]])
+        self._effects = effects.transpose(2, 0, 1).reshape(-1, 6)
 
     def step(self, frame: Frame) -> Step | None:
         """None if the points no longer move as one solid thing: the face is hidden, gone or too fast."""
         patch = frame.crop(self.mesh.area, PATCH, grey=True)
-        places, found, _ = cv2.calcOpticalFlowPyrLK(self._patch, patch, self._start, self._latest, **SETTINGS)
-        if found.mean() < 0.5:
+        places, found, texture = cv2.calcOpticalFlowPyrLK(self._patch, patch, self._start, self._latest, **SETTINGS)
+        if 2 * np.count_nonzero(found) < len(found):
             return None
-        moves, weights = places - self._start, found.ravel() + 1e-6
-        for _ in range(3):
-            weighted = (self._effects * weights[:, None, None]).reshape(-1, 6).T
-            change = np.linalg.solve(weighted @ self._effects.reshape(-1, 6), weighted @ moves.ravel())
-            misfit = np.hypot(*(self._effects @ change - moves).T)
+        # Compression leaves smooth skin standing while the face moves, so points count by their texture.
+        weights = trust = np.sqrt(np.where(found, abs(texture), 0)).ravel() + 1e-9
+        moves = (places - self._start).ravel()
+        for _ in range(2):
+            weighted = self._effects.T * weights.repeat(2)
+            change = cv2.solve(weighted @ self._effects, weighted @ moves, flags=cv2.DECOMP_CHOLESKY)[1].ravel()
+            fitted = self._effects @ change
+            misfit = np.hypot(*(fitted - moves).reshape(-1, 2).T)
             usual = np.sort(misfit)[len(misfit) // 2]
-            weights = (found.ravel() + 1e-6) / (1 + (misfit / (2 * usual + 0.02)) ** 2)
-        if usual > MAX_MISFIT_PX:
+            weights = trust / (1 + (misfit / (3 * usual + 0.05)) ** 2)
+        if not usual < MAX_MISFIT_PX:
             return None
-        self._latest = (self._start + self._effects @ change).astype(np.float32)
+        self._latest = self._start + fitted.reshape(-1, 2).astype(np.float32)
         change[4:] /= PATCH[0]
-        area = self.mesh.area.copy()
-        area[:2, 2] += area[:2, :2] @ change[4:]
-        return Step(change, area)
+        return Step(change, self.mesh.area @ window(0.5 + change[4:], 1 + change[3], change[2]))
 
     def axes_after(self, turn: Array) -> Array:
         """The mesh's axes after a (3,) turn."""

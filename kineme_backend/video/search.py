@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import cv2
 import numpy as np
 
 from ..arrays import Array
@@ -14,7 +15,7 @@ OVERLAP = 0.3
 THUMBNAIL_PX = 96
 CHANGED_GREYS = 12
 EVERY_S = 0.2
-TILES_A_SECOND = 3
+TILES_A_SECOND = 4
 TILES_A_SECOND_WITH_NO_FACE = 60
 
 
@@ -28,16 +29,18 @@ class Search:
         self.size = frame.size
         self._tiles = list(_tiles(*frame.size))
         self._scale = THUMBNAIL_PX / max(frame.size)
+        self._sides = np.array([side(tile) for tile in self._tiles])
+        self._tile_cells = [self._cells(tile) for tile in self._tiles]
         self._seen: dict[int, Array] = {}
         self._searched_s = np.full(len(self._tiles), -1.0)
         self._budget, self._last_s = float(len(self._tiles)), -np.inf
 
     def renew(self) -> None:
-        self._budget = len(self._tiles)
+        self._budget, self._last_s = len(self._tiles), -np.inf
 
     def run(self, networks: Networks, frame: Frame, followed: list[Array]) -> list[Array]:
         """Windows around likely faces. `followed` holds the windows of those that are known."""
-        if frame.time < self._last_s + EVERY_S - 1e-3:
+        if followed and frame.time < self._last_s + EVERY_S - 1e-3:
             return []
         rate = TILES_A_SECOND if followed else TILES_A_SECOND_WITH_NO_FACE
         self._budget = min(self._budget + rate * (frame.time - self._last_s), len(self._tiles))
@@ -45,17 +48,18 @@ class Search:
         if self._budget < 1:
             return []
         width, height = (max(round(length * self._scale), 1) for length in self.size)
-        thumbnail = frame.whole((width, height), grey=True).astype(np.int16)
+        thumbnail = frame.whole((width, height), grey=True)
         free = np.ones_like(thumbnail, bool)
         for area in followed:
             free[self._cells(area)] = False
         found = []
-        for index in np.argsort(self._searched_s, kind="stable"):
-            cells = self._cells(self._tiles[index])
-            before = self._seen.get(index)
-            if before is None or ((abs(thumbnail[cells] - before) > CHANGED_GREYS) & free[cells]).mean() > 0.01:
+        # The longer a tile has waited and the larger it is, the sooner its turn.
+        for index in np.argsort((self._searched_s - frame.time) * self._sides**2, kind="stable"):
+            cells, before = self._tile_cells[index], self._seen.get(index)
+            now = thumbnail[cells]
+            if before is None or _changed(before, now, free[cells]):
                 found += networks.find(frame, self._tiles[index])
-                self._seen[index], self._searched_s[index] = thumbnail[cells], frame.time
+                self._seen[index], self._searched_s[index] = now, frame.time
                 self._budget -= 1
                 if self._budget < 1:
                     break
@@ -66,6 +70,10 @@ class Search:
             (centre(area) + [[-side(area) / 2], [side(area) / 2]]) * self._scale, 0
         )
         return slice(int(top), int(bottom) + 1), slice(int(left), int(right) + 1)
+
+
+def _changed(before: Array, now: Array, free: Array) -> bool:
+    return bool(np.count_nonzero((cv2.absdiff(before, now) > CHANGED_GREYS) & free) > 0.01 * now.size)
 
 
 def _tiles(width: int, height: int) -> Iterator[Array]:

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import KinemeError
 from ..files import PathLike
-from ..motion import HeadMotion, Source, to_angles
+from ..motion import HeadMotion, Source
 from ..progress import log
 from .crowd import Crowd
 from .face_models import face_model_folder
@@ -17,8 +17,8 @@ from .networks import Networks
 
 LEAST_S = 0.4
 """What was seen for less, while another face was seen for four times as long, is no person."""
-FOREHEAD_LEAN = 4.0
-"""Degrees by which the line from the cheeks to the forehead leans back on a level head."""
+FOREHEAD_LEAN = np.radians(4)
+"""How far the line from the cheeks to the forehead leans back on a level head."""
 MOST_LISTED = 8
 
 
@@ -70,11 +70,13 @@ def _describe(times: Array, samples: Array) -> str:
 
 
 def _to_motion(times: Array, samples: Array) -> HeadMotion:
-    from scipy.spatial.transform import Rotation
-
     # The picture's y and z point down and away; the subject's point up and toward the camera.
-    rotation = Rotation.from_matrix((samples["axes"] * [1, -1, -1]).transpose(0, 2, 1))
-    angles = to_angles(rotation * Rotation.from_rotvec([FOREHEAD_LEAN, 0, 0], degrees=True))
+    left, forehead, front = (samples["axes"] * [1, -1, -1]).transpose(1, 2, 0)
+    cos, sin = np.cos(FOREHEAD_LEAN), np.sin(FOREHEAD_LEAN)
+    up, (x, y, z) = cos * forehead + sin * front, cos * front - sin * forehead
+    # This is `motion.to_angles`, whose import of SciPy would add a tenth to the time for a minute of video.
+    radians = np.c_[np.arctan2(y, np.hypot(x, z)), np.arctan2(x, z), np.arctan2(left[1], up[1])]
+    angles = np.degrees(np.unwrap(radians, axis=0))
     table = np.full((len(times), 6), [np.nan] * 5 + [0])
     table[samples["frame"].astype(int)] = np.c_[angles, samples["nose"], samples["presence"]]
     return HeadMotion(times, table[:, :3], table[:, 3:5], table[:, 5])
