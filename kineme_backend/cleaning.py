@@ -209,7 +209,8 @@ def _spikes(motion: HeadMotion) -> Array:
     # Unwrapping turns a spike of about half a turn into two steps the same way.
     miss = np.abs((out + back + 180) % 360 - 180 if track is None else out + back)
     step_s = (motion.times[before + 2] - motion.times[before]) / 2
-    sizes = np.abs(moves[np.isfinite(moves)])
-    floor = np.maximum(SPIKE_DEGREES_PER_S * step_s, 8 * np.median(sizes)) if track is None else 30 * np.median(sizes)
+    bends = np.abs(np.diff(moves, axis=0))
+    jitter = np.array([np.median(own[np.isfinite(own)]) if np.isfinite(own).any() else 0 for own in bends.T])[axis]
+    floor = np.maximum(SPIKE_DEGREES_PER_S * step_s, 6 * jitter) if track is None else 12 * jitter
     alone = size > 3 * np.fmax(np.abs(earlier), np.abs(later))
     return np.unique(before[alone & (size > np.maximum(least, floor)) & (miss < size) & (step_s < MAX_GAP_S / 2)] + 1)

@@ -14,7 +14,7 @@ from .rows import write_rows
 OWN_ROOT = "Kineme_Hips"
 """Marks our own files, whose first frame is never a rest pose."""
 MISSING = "PoseMissing"
-"""BVH has no empty cell, so in our own files this joint's one channel is 1 where the pose is only held."""
+"""BVH has no empty cell, so in our own files this joint's first channel is 1 where the pose is only held."""
 
 
 def write_bvh(motion: HeadMotion, path: Path) -> None:
@@ -34,14 +34,14 @@ def write_bvh(motion: HeadMotion, path: Path) -> None:
     head = joint("Neck", "0 0.25 0", turns, joint("Head", "0 0.1 0", turns, end("0 0.2 0")))
     sides = (("Left", 1), ("Right", -1))
     arms = [joint(f"{side}Shoulder", f"{0.03 * x} 0.2 0", turns, end(f"{0.15 * x} 0 0")) for side, x in sides]
-    flag = "" if present.all() else joint(MISSING, "0 0 0", "CHANNELS 1 Xrotation", end("0 -0.02 0"))
+    flag = "" if present.all() else joint(MISSING, "0 0 0", turns, end("0 -0.02 0"))
     places = "CHANNELS 6 Xposition Yposition Zposition Yrotation Xrotation Zrotation"
     skeleton = joint(OWN_ROOT, "0 0 0", places, joint("Chest", "0 0.25 0", turns, head, *arms), flag, keyword="ROOT")
     held = np.maximum.accumulate(np.where(present, np.arange(len(motion)), present.argmax()))
     values = motion.angles[held][:, [1, 0, 2]] * [1, -1, 1] + 0.0
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(f"HIERARCHY\n{skeleton}\nMOTION\nFrames: {len(motion)}\nFrame Time: {step_s:.12f}\n")
-        row = "0 " * 12 + "%.6f %.6f %.6f" + " 0" * 6 + (" %d\n" if flag else "\n")
+        row = "0 " * 12 + "%.6f %.6f %.6f" + " 0" * 6 + (" %d 0 0\n" if flag else "\n")
         write_rows(file, row, np.c_[values, ~present] if flag else values)
 
 

@@ -77,9 +77,14 @@ def _list_folder(folder: Path) -> list[Entry]:
     return [(str(folder), {"path": str(take), "emotion": _tidy(take.parts[0]).lower()}) for take in sorted(takes)]
 
 
+def is_manifest(keys: list[str]) -> bool:
+    others = {key for role, known in _COLUMNS.items() if role != "path" for key in known}
+    return not set(_COLUMNS["path"]).isdisjoint(keys) and (keys == ["path"] or not others.isdisjoint(keys))
+
+
 def _list_manifest(path: Path) -> list[Entry]:
     with open_text(path, errors="strict") as file:
-        table = find_table(file, lambda keys: len(keys) > 1 and not set(_COLUMNS["path"]).isdisjoint(keys))
+        table = find_table(file, is_manifest)
         if table is None:
             raise KinemeError(
                 f"{path}: is no manifest, whose header is path,emotion,speaker or path,labels,speaker; "
@@ -121,7 +126,10 @@ def _locate(folder: Path, written: str) -> Path:
     forward = written.replace("\\", "/")
     forms = [written, forward, unicodedata.normalize("NFC", forward), unicodedata.normalize("NFD", forward)]
     with reading(folder / written):
-        return next((folder / form for form in forms if (folder / form).exists()), folder / written)
+        for form in forms:
+            if (path := folder / form).exists():
+                return path
+    raise KinemeError(f"{folder / written}: no such file")
 
 
 def _clip(folder: Path, cells: dict[str, str], options: ReadOptions | None, tier: str | None) -> Clip:

@@ -9,6 +9,7 @@ from ..errors import KinemeError
 from ..motion import AXES, HeadMotion
 from ..progress import log
 from .axes import angles_of, direction, from_euler, subject_axes
+from .openface import POSE
 from .options import ReadOptions
 from .rows import write_rows
 from .samples import Samples, could_be_radians
@@ -50,6 +51,13 @@ def _pose_roles(keys: list[str], options: ReadOptions) -> tuple[str, ...]:
 
 def is_header(keys: list[str], options: ReadOptions) -> bool:
     return bool(_pose_roles(keys, options)) and not is_numbers(keys)
+
+
+def absent_angles(keys: list[str]) -> list[str]:
+    """Which of pitch, yaw and roll a header lacks, or of OpenFace's three where it has one of those."""
+    if any(key in keys for key in POSE):
+        return [f"pose_R{key[-1]}" for key in POSE if key not in keys]
+    return [axis for axis in AXES if set(KEYS[axis]).isdisjoint(keys)]
 
 
 def is_numbers(keys: list[str]) -> bool:

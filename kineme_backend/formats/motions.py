@@ -37,7 +37,9 @@ def read_motion(path: PathLike, options: ReadOptions | None = None) -> HeadMotio
 
         with reading(path) as file:
             file.stat()
-        motion = checked(call_blender("scene.exchange:read_take", file, options.chest, options.head), options)
+        motion = checked(
+            call_blender("scene.exchange:read_take", file, chest=options.chest, head=options.head), options
+        )
     elif suffix in VIDEO_SUFFIXES:
         from ..video.tracking import track
 
@@ -80,6 +82,9 @@ def _recognise(file: TextIO, options: ReadOptions) -> HeadMotion:
         raise KinemeError(f"{file.name}: is empty")
     if options.columns:
         raise KinemeError(f"{file.name}: --columns does not name a whole pose among its columns; it begins {start!r}")
+    if part := find_table(file, lambda keys: 0 < len(motion_table.absent_angles(keys)) < 3):
+        absent = " and ".join(motion_table.absent_angles(part.keys))
+        raise KinemeError(f"{file.name}: has no column for {absent}; add it, or name it with --columns")
     example = "1,pitch=2,yaw=3,roll=4" if bare and bare.rows.line == 1 else "NAME,pitch=NAME,yaw=NAME,roll=NAME"
     raise KinemeError(
         f"{file.name}: is not BVH, and has no header with pitch, yaw and roll, a quaternion, or x and y; "

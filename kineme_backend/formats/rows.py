@@ -24,6 +24,7 @@ Row = tuple[int, list[str]]
 
 _MISSING = re.compile(r"|[-–—?.]|#?n/?a|<na>|null|none|missing|-?nan\(\w*\)|[-+]?1\.#\w+|#[\w/]+[!?]", re.IGNORECASE)  # noqa: RUF001
 _GROUPED = {".": re.compile(r"-?\d{1,3}(,\d{3})+\.\d*"), ",": re.compile(r"-?\d{1,3}(\.\d{3})+,\d*")}
+_GROUPING_SPACE = re.compile(r"(?<=\d)[\s'](?=\d{3}(?!\d))")
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):(\d\d(?:\.\d*)?)")
 
 
@@ -59,6 +60,7 @@ def to_number(cell: str, decimal: str = ".") -> float:
             return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3])
         moment = datetime.fromisoformat(cell)
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    cell = _GROUPING_SPACE.sub("", cell)
     other = "," if decimal == "." else "."
     if other in cell and not _GROUPED[decimal].fullmatch(cell):
         raise ValueError(cell)
@@ -108,7 +110,8 @@ class Rows:
         try:
             for count, cells in enumerate(reader or map(str.split, lines), 1):
                 first, self.line = self.line + 1, start + (reader.line_num if reader else count)
-                if any(map(str.strip, cells)) and not cells[0].startswith(("# ", "\x1a")):
+                remark = len(cells) < width and cells[:1] != [] and cells[0].startswith(("#", "\x1a"))
+                if "".join(cells).replace("-", "").strip() and not remark:
                     if any(map(str.strip, cells[width:])):
                         hint = "; quote any cell with a comma in it" * (self.delimiter == ",")
                         raise self.fail(first, f"has {len(cells)} values where {width} are expected{hint}")
@@ -148,9 +151,11 @@ class Rows:
         if any(len(line.split(self.delimiter)) != width for line in checked):
             return None
         with suppress(ValueError):
-            values = np.loadtxt(lines, delimiter=self.delimiter, usecols=columns, ndmin=2, comments=None)
+            # Between spaces an empty cell is no cell, which only asking for the last one shows.
+            wanted = columns if self.delimiter else [*columns, width - 1]
+            values = np.loadtxt(lines, delimiter=self.delimiter, usecols=wanted, ndmin=2, comments=None)
             self.line += len(lines)
-            return values
+            return values[:, : len(columns)]
         return None
 
     def _one_by_one(self, block: str, columns: Sequence[int], last: bool) -> Array:

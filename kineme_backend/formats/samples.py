@@ -8,9 +8,11 @@ import numpy as np
 from ..arrays import Array
 from ..errors import KinemeError
 from ..motion import HeadMotion, Source
+from ..progress import log
 from .options import SECONDS_IN, ReadOptions
 from .table import Table
 
+_OPTIONAL = ("frame", "face", "confidence", "success", "facerectx")
 Columns = Mapping[str, int | None]
 """The column, if there is one, for each role."""
 
@@ -32,7 +34,19 @@ class Samples:
         if not len(numbers):
             raise KinemeError(f"{table.name}: has a header but no rows")
         details = {"columns": ", ".join(table.rows.names[column] for column in found.values())}
-        return cls(table, found, dict(zip(found, numbers.T, strict=True)), options, details)
+        values = dict(zip(found, numbers.T, strict=True))
+        held = {role: column for role, column in values.items() if not np.isnan(column).all()}
+        empty = [role for role in values if role not in held and role not in _OPTIONAL]
+        if empty and not held.keys() >= {"time", "x", "y"} and not held.keys() <= {"time", *_OPTIONAL}:
+            raise KinemeError(f"{table.name}: its column {table.rows.names[found[empty[0]]]} has no values; fill it in")
+        kept = {role: column for role, column in values.items() if role in held or role not in _OPTIONAL}
+        samples = cls(table, found, kept, options, details)
+        clock = held.get("frame" if options.rate_hz else "time")
+        if clock is not None and (untimed := np.isnan(clock)).any():
+            note = "%s: left out %d row(s) with no time, the first being row %d under the header"
+            log.warning(note, table.name, untimed.sum(), untimed.argmax() + 1)
+            samples.keep(~untimed)
+        return samples
 
     def stack(self, *roles: str) -> Array:
         return np.column_stack([self.values[role] for role in roles])

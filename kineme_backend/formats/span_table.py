@@ -17,9 +17,13 @@ _COLUMNS = {
 }
 
 
+def is_span_table(keys: list[str]) -> bool:
+    return all(set(known) & set(keys) for known in _COLUMNS.values())
+
+
 def read_span_table(path: Path) -> Tiers:
     with open_text(path, errors="strict") as file:
-        table = find_table(file, lambda keys: all(set(known) & set(keys) for known in _COLUMNS.values()))
+        table = find_table(file, is_span_table)
         if table is None:
             raise KinemeError(f"{path}: has no header with start, end and label; it begins {first_line(file)!r}")
         start, end, label = (table.find(*keys) or 0 for keys in _COLUMNS.values())

@@ -73,16 +73,26 @@ class Table:
         """(rows, columns). A row of units under the header is taken as such."""
         if not self.ahead:
             self.ahead = [next_line(self.rows.file)]
-            cells = [cell.strip(' "([])\n').lower() for cell in self.ahead[0].split(self.rows.delimiter)]
-            if len(cells) == len(self.keys) and any(cells[column] in UNIT_NAMED for column in columns):
-                self.units = [UNIT_NAMED.get(cell, unit) for cell, unit in zip(cells, self.units, strict=True)]
+            if self._take_units(self.ahead[0].split(self.rows.delimiter)):
                 self.ahead = ["\n"]
         return self.rows.numbers(columns, self.ahead)
 
+    def _take_units(self, cells: list[str]) -> bool:
+        """Whether this is a row of units: some that are known, and no numbers."""
+        words = [cell.strip(' "([])\n').lower() for cell in cells]
+        if len(words) != len(self.keys) or UNIT_NAMED.keys().isdisjoint(words) or re.search(r"[\d.]", "".join(words)):
+            return False
+        named = [UNIT_NAMED.get(word, word.strip("-")) for word in words]
+        self.units = [unit or known for unit, known in zip(named, self.units, strict=True)]
+        return True
+
     def records(self) -> Iterator[Row]:
         """Each row as text, with a cell for every column."""
+        first = self.rows.line + 1
         for line, cells in self.rows.cells():
             cells = [cell.strip() for cell in cells] + [""] * (len(self.keys) - len(cells))
+            if line == first and self._take_units(cells):
+                continue
             yield line, [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
 
 

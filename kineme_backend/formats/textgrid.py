@@ -15,16 +15,18 @@ def _open(path: Path) -> textgrid.Textgrid:
     with reading(path):
         refuse_large_annotations(path)
         try:
-            return textgrid.openTextgrid(str(path), False, reportingMode="silence", duplicateNamesMode="rename")
+            return textgrid.openTextgrid(str(path), True, reportingMode="silence", duplicateNamesMode="rename")
         except (PraatioException, ValueError, LookupError, AttributeError, TypeError) as error:
             raise KinemeError(f"{path}: is no TextGrid, or is damaged; save it from Praat as a text file") from error
 
 
 def read_textgrid(path: Path) -> Tiers:
-    """A point becomes a span of no length."""
+    """A point becomes a span of no length. An interval with no text is no span."""
     return {
         tier.name: [
-            make_span(entry[0], entry[-2], entry[-1], {}, f"{path}, tier {tier.name}") for entry in tier.entries
+            make_span(entry[0], entry[-2], entry[-1], {}, f"{path}, tier {tier.name}")
+            for entry in tier.entries
+            if entry[-1]
         ]
         for tier in _open(path).tiers
     }

@@ -1,0 +1,210 @@
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.spatial.transform import Rotation
+
+from kineme_backend.errors import KinemeError
+from kineme_backend.formats import read_motion, write_motion
+from kineme_backend.motion import HeadMotion, to_rotation
+from tests.formats.skeletons import bvh
+from tests.formats.writers import sway, write
+
+TAKE = sway(30)
+TEXT = bvh(TAKE.angles)
+LINES = TEXT.splitlines()
+FIRST_ROW = len(LINES) - len(TAKE)
+ONE_JOINT = (
+    "HIERARCHY\nROOT Head\n{\nOFFSET 0 0 0\nCHANNELS 3 Zrotation Xrotation Yrotation\n"
+    "End Site\n{\nOFFSET 0 1 0\n}\n}\nMOTION\nFrames: 1\nFrame Time: 0.04\n"
+)
+SQUARE_AXES = Rotation.create_group("O").as_matrix().round()
+
+
+def with_cell(row, column, text):
+    lines = list(LINES)
+    cells = lines[FIRST_ROW + row].split(" ")
+    cells[column] = text
+    lines[FIRST_ROW + row] = " ".join(cells)
+    return "\n".join(lines) + "\n"
+
+
+def test_channel_order_has_its_known_answer(read):
+    assert_allclose(
+        to_rotation(read(ONE_JOINT + "30 20 10").angles).apply([0, 0, 1]), [[0.3188, -0.2049, 0.9254]], 1e-3
+    )
+
+
+@pytest.mark.parametrize(("row", "angles"), [("0 10 0", [-10, 0, 0]), ("0 0 10", [0, 10, 0]), ("10 0 0", [0, 0, 10])])
+def test_signs(read, row, angles):
+    assert_allclose(read(ONE_JOINT + row).angles, [angles], atol=1e-9)
+
+
+@given(
+    orders=st.lists(st.permutations("XYZ").map("".join), min_size=1, max_size=4),
+    axes=st.sampled_from(list(SQUARE_AXES)),
+    necks=st.integers(0, 4),
+    six=st.sets(st.sampled_from(["Chest", "Head", "Neck0", "LeftArm"])),
+    sides=st.sampled_from([("Left{}", "Right{}"), ("{}.L", "{}.R"), ("l{}", "r{}"), ("{}_a", "{}_b")]),
+    seed=st.integers(0, 99),
+)
+def test_random_skeletons(tmp_path_factory, orders, axes, necks, six, sides, seed):
+    text = bvh(TAKE.angles, orders, axes, six, seed=seed, necks=[f"Neck{n}" for n in range(necks)], sides=sides)
+    assert_allclose(read_motion(write(tmp_path_factory.mktemp("a") / "a.bvh", text)).angles, TAKE.angles, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("chest", "necks", "head"),
+    [
+        ("mixamorig1:Spine2", ["mixamorig1:Neck"], "mixamorig1:Head"),
+        ("spine.003", ["spine.004", "spine.005"], "spine.006"),
+        ("Bip01 Spine1", ["Bip01 Neck"], "Bip01 Head"),
+        ("spine.001", ["neck"], "face"),
+        ("thorax", ["lowerneck", "upperneck"], "head"),
+        ("b3", ["b4", "b5"], "b6"),
+        ("Brust", ["Hals"], "Kopf"),
+    ],
+)
+def test_the_chain_is_found(read, chest, necks, head):
+    motion = read(bvh(TAKE.angles, hips="root", chest=chest, necks=necks, head=head))
+    assert motion.source.details["joints"] == ", ".join([*necks, head])
+    assert_allclose(motion.angles, TAKE.angles, atol=1e-3)
+
+
+def test_a_rest_pose_at_any_angle_about_the_vertical(read):
+    axes = Rotation.from_euler("y", 40, degrees=True).as_matrix()
+    assert_allclose(read(bvh(TAKE.angles, axes=axes)).angles, TAKE.angles, atol=1e-2)
+
+
+def test_the_user_can_name_joints_and_axes(read):
+    assert read(TEXT, chest="Neck").source.details["joints"] == "Head"
+    assert read(TEXT, head="Neck").source.details["joints"] == "Neck"
+    assert_allclose(read(TEXT, forward="-z").angles, TAKE.angles * [-1, 1, -1], atol=1e-3)
+    assert read(TEXT, rate_hz=50).rate_hz == pytest.approx(50)
+    with pytest.raises(KinemeError, match="Haed"):
+        read(TEXT, head="Haed")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TEXT.replace("\n", "\r"),
+        "\ufeff" + TEXT.replace("\n", " \r\n\r\n"),
+        TEXT.lower(),
+        TEXT.upper(),
+        TEXT.replace(" ", "\t"),
+        TEXT.replace(" -", "  -"),
+        TEXT.replace("\n{", " {"),
+        TEXT.replace("{\nOFFSET", "{ OFFSET").replace("\nCHANNELS", " CHANNELS"),
+        TEXT.replace(".", ","),
+        TEXT.rstrip(),
+        bvh(TAKE.angles, neck_length=0, six=["Neck", "Waist"]),
+        with_cell(4, 8, "-1.#IND00"),
+    ],
+    ids=lambda _: "",
+)
+def test_the_same_take_as_vendors_write_it(read, text, caplog):
+    motion = read(text)
+    assert_allclose(motion.angles, TAKE.angles, atol=1e-3)
+    assert_allclose(motion.times, TAKE.times, atol=1e-6)
+    assert not caplog.text
+
+
+def test_a_bad_value_in_the_neck_is_one_missing_sample(read):
+    assert np.flatnonzero(~read(with_cell(4, -10, "-1.#IND00")).present).tolist() == [4]
+
+
+@pytest.mark.parametrize("value", [0, 16])
+def test_a_first_frame_at_rest_is_dropped(read, value):
+    assert_allclose(read(bvh(TAKE.angles, first=value)).angles, TAKE.angles, atol=1e-3)
+
+
+def test_motion_that_starts_from_zero_keeps_its_first_frame(read):
+    rows = "\n".join(f"0 {30 * np.sin(frame / 3):.4f} 0" for frame in range(20))
+    assert len(read(ONE_JOINT.replace("Frames: 1", "Frames: 20") + rows)) == 20
+
+
+@pytest.mark.parametrize("cell", ["", "1 2", "abc"])
+def test_a_broken_row_is_named_by_its_line(read, cell):
+    with pytest.raises(KinemeError, match=f"line {FIRST_ROW + 21}:"):
+        read(with_cell(20, -10, cell))
+
+
+def test_fewer_rows_than_declared(read):
+    with pytest.raises(KinemeError, match=f"line {len(LINES) - 5}: ends after 25 of the 30"):
+        read("\n".join(LINES[:-5]))
+
+
+def test_a_cut_off_last_row_loses_only_that_row(read, caplog):
+    assert_allclose(read(TEXT[:-50]).angles, TAKE.angles[:-1], atol=1e-3)
+    assert f"line {len(LINES)}: the last row is cut off" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (TEXT.replace("Frames: 30", "Frames: 99999999999"), "limit"),
+        (re.sub("Time: .*", "Time: 0", TEXT), "--rate"),
+        (re.sub("Time: .*", "Time: 33.3", TEXT), "--rate"),
+        (TEXT.replace("}\nMOTION", "MOTION"), "braces"),
+        (TEXT[:300], "cut short|OFFSET|CHANNELS"),
+        (TEXT.replace("MOTION", TEXT[10 : TEXT.index("MOTION")] + "MOTION"), "2 skeletons"),
+        ("HIERARCHY\nROOT a\n{\n" + "JOINT b\n{\n" * 10_000, "limit"),
+        ("HIERARCHY\nROOT a\n{\n" + "JOINT b\n{\n}\n" * 10_000, "limit"),
+    ],
+    ids=lambda _: "",
+)
+def test_refusals(read, text, message):
+    with pytest.raises(KinemeError, match=message):
+        read(text)
+
+
+@given(seed=st.integers(0, 999), rate_hz=st.floats(1, 240), count=st.integers(1, 40), gap=st.booleans())
+def test_round_trip(tmp_path_factory, seed, rate_hz, count, gap):
+    angles = np.random.default_rng(seed).uniform(-80, 80, (count, 3))
+    angles[1 : 3 * gap] = np.nan
+    motion, path = HeadMotion.at_rate(angles, rate_hz), tmp_path_factory.mktemp("a") / "a.bvh"
+    write_motion(motion, path)
+    assert_allclose(read_motion(path).angles, angles, atol=1e-5)
+    assert_allclose(read_motion(path).times, motion.times, atol=1e-8)
+    assert "nan" not in path.read_text()
+
+
+def test_our_own_first_frame_is_never_taken_for_a_rest_pose(tmp_path):
+    write_motion(HeadMotion.at_rate([[0, 0, 0]] + [[30, 0, 0]] * 9, 30), tmp_path / "a.bvh")
+    assert len(read_motion(tmp_path / "a.bvh")) == 10
+
+
+def test_rounded_times_and_dropped_rows_keep_their_samples(tmp_path):
+    kept = np.r_[:10, 14:30]
+    write_motion(HeadMotion(TAKE.times.round(3), TAKE.angles)[kept], tmp_path / "a.bvh")
+    motion = read_motion(tmp_path / "a.bvh")
+    assert np.flatnonzero(motion.present).tolist() == kept.tolist()
+    assert_allclose(motion.angles[kept], TAKE.angles[kept], atol=1e-5)
+
+
+def test_uneven_times_are_resampled(tmp_path):
+    times = np.cumsum(np.tile([0.025, 0.035, 0.04], 20)) - 0.025
+    write_motion(HeadMotion(times, np.outer(times, [10, 20, 5])), tmp_path / "a.bvh")
+    motion = read_motion(tmp_path / "a.bvh")
+    assert motion.duration_s == pytest.approx(times[-1])
+    assert_allclose(motion.angles, np.outer(motion.times, [10, 20, 5]), atol=1e-5)
+
+
+def test_blenders_importer_shows_the_same_pose(tmp_path):
+    bpy = pytest.importorskip("bpy")
+    write_motion(HeadMotion.at_rate([[20, 0, 0], [0, 20, 0], [np.nan] * 3, [0, 0, 20]], 24), tmp_path / "a.bvh")
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    try:
+        bpy.ops.import_anim.bvh(filepath=str(tmp_path / "a.bvh"))
+        head, seen = bpy.context.object.pose.bones["Head"], []
+        for frame, vector in (1, [0, -1, 0]), (2, [0, -1, 0]), (3, [0, -1, 0]), (4, [0, 0, 1]):
+            bpy.context.scene.frame_set(frame)
+            seen.append(np.array((head.matrix @ head.bone.matrix_local.inverted()).to_3x3()) @ vector)
+    finally:
+        bpy.ops.wm.read_factory_settings(use_empty=True)
+    sine, cosine = np.sin(np.radians(20)), np.cos(np.radians(20))
+    assert_allclose(seen, [[0, -cosine, sine], [sine, -cosine, 0], [sine, -cosine, 0], [-sine, 0, cosine]], atol=1e-4)
