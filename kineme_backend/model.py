@@ -79,8 +79,10 @@ def model_path(path: PathLike | None) -> Path:
     return asset_path(DEFAULT_MODEL) if path is None else Path(path)
 
 
-def load_model(path: PathLike | None = None) -> Model:
+def load_model(path: Model | PathLike | None = None) -> Model:
     """Read a model, by default the shipped one. It runs no code, and is read again only if the file has changed."""
+    if isinstance(path, Model):
+        return path
     with reading(model_path(path)) as file:
         status = file.stat()
     return _load(file, (status.st_ino, status.st_mtime_ns, status.st_size))

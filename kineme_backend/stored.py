@@ -6,7 +6,7 @@ one size throughout its class. `__post_init__` may check more, by raising `Value
 """
 
 from dataclasses import fields, is_dataclass
-from math import isfinite
+from sys import float_info
 from types import UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -51,7 +51,7 @@ def from_plain(hint: Any, value: Any, name: str, sizes: dict[str, int] | None = 
             return tuple(from_plain(arg, item, name, sizes) for arg, item in zip(items, value, strict=True))
     if origin is Literal and isinstance(value, str | int) and value in args:
         return value
-    if hint is float and isinstance(value, int | float) and isfinite(value):
+    if hint is float and isinstance(value, int | float) and abs(value) <= float_info.max:
         return float(value)
     if hint in (int, str, bool) and type(value) is hint:
         return value

@@ -34,9 +34,9 @@ Example: kineme generate --emotion joy --seconds 10 -o joy.csv
 """
 
 
-def build_app(first_word: str | None = None) -> typer.Typer:
+def build_app(first_word: str) -> typer.Typer:
     """The app with every command, or only with the one that is about to run."""
-    app = typer.Typer(rich_markup_mode=None, add_completion=False, pretty_exceptions_enable=False, no_args_is_help=True)
+    app = typer.Typer(rich_markup_mode=None, add_completion=False, pretty_exceptions_enable=False)
     app.callback(help=HELP)(lambda: None)
     for name in [first_word] if first_word in COMMANDS else COMMANDS:
         if find_spec(f".{name.replace('-', '_')}", __name__):
@@ -45,12 +45,19 @@ def build_app(first_word: str | None = None) -> typer.Typer:
 
 
 def main(args: list[str] | None = None) -> None:
-    args = sys.argv[1:] if args is None else args
+    args = (sys.argv[1:] if args is None else args) or ["--help"]
     # Unwinding lets unfinished outputs remove their scratch files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with reporting():
-            build_app(args[0] if args else None)(args, prog_name="kineme")
+            sys.exit(build_app(args[0])(args, prog_name="kineme", standalone_mode=False))
+    except typer.TyperException as error:
+        command = f"kineme {args[0]}" if args[0] in COMMANDS else "kineme"
+        _fail(f"{' '.join(error.format_message().split())} (see `{command} --help`)", 2)
     except KinemeError as error:
-        print(f"kineme: {error}", file=sys.stderr)
-        sys.exit(1)
+        _fail(str(error), 1)
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"kineme: {message}", file=sys.stderr)
+    sys.exit(status)
