@@ -17,7 +17,7 @@ from .files import PathLike, refuse_overwrite
 from .model import Model, load_model
 from .motion import HeadMotion
 from .retarget.settings import RigChoice
-from .retarget.timing import smoothstep
+from .retarget.timing import smoothstep, usual_rate
 from .spans import Span
 from .video.writer import check_sound, written_path
 
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 ENGINES = ("preview", "workbench", "eevee", "cycles")
 MIN_SIDE, MAX_SIDE, MAX_FRAMES = 16, 8192, 1_000_000
-USUAL_RATES = (24000 / 1001, 24, 25, 30000 / 1001, 30)
 GALLERY_SIZE = (240, 240)
 GALLERY_HOLD_S, GALLERY_RETURN_S = 0.4, 0.7
 
@@ -35,10 +34,11 @@ GALLERY_HOLD_S, GALLERY_RETURN_S = 0.4, 0.7
 class RenderSettings:
     """
     size: the width and height of each take's picture, in pixels.
-    fps: by default the first take's own rate if that is one of film's or video's, from 23.976 to 30, and else 30.
+    fps: by default the first take's own rate if that is a usual one of at most 30, and else 30.
     engine: one of `ENGINES`. By default the preview, or Workbench for a rig with image textures.
     samples: for each pixel. By default the rig file's own, or few enough for a machine without a GPU.
     labels: whether to burn in the kineme, the recognised emotion and the movement.
+    eyes: whether the eyes hold their gaze; by default only the shipped character's do.
     per_row: of takes side by side. By default one row of up to four, and else a square.
     """
 
@@ -47,6 +47,7 @@ class RenderSettings:
     engine: str | None = None
     samples: int | None = None
     labels: bool = True
+    eyes: bool | None = None
     per_row: int | None = None
 
     def __post_init__(self) -> None:
@@ -69,13 +70,15 @@ class Take:
 
     title: stands at the top. Spans make it change over time.
     labels: spans under each heading, along the bottom. By default they are the model's analysis.
-    curves: whether to plot pitch, yaw and roll along the bottom instead.
+    plot: a part of the motion, whose pitch, yaw and roll are drawn along the bottom instead.
+    eyes: stands in for the settings' for this take.
     """
 
     motion: HeadMotion
     title: str | Sequence[Span] = ""
     labels: Mapping[str, Sequence[Span]] | None = None
-    curves: bool = False
+    plot: HeadMotion | None = None
+    eyes: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -116,7 +119,7 @@ def render(
     if audio is not None:
         check_sound(audio, output)
     read = [_take(source, reading, named=len(sources) > 1) for source in sources]
-    fps = settings.fps or _usual_rate(read[0].motion.rate_hz)
+    fps = settings.fps or usual_rate(read[0].motion.rate_hz, highest=30)
     longest = max((take.motion for take in read), key=lambda motion: motion.duration_s)
     # The slack keeps the last frame of a file whose times are rounded to milliseconds.
     if (frames := int(longest.duration_s * fps + 0.05) + 1) > MAX_FRAMES:
@@ -136,12 +139,15 @@ def render_gallery(
     model: Model | PathLike | None = None,
 ) -> None:
     """Write all of a model's kinemes side by side, each with its number, name and curves, as a video that loops."""
-    codebook, settings = _loaded(model).codebook, settings or RenderSettings(GALLERY_SIZE)
+    codebook, settings = load_model(model).codebook, settings or RenderSettings(GALLERY_SIZE)
     rate_hz, takes = codebook.settings.rate_hz, []
     hold, back = round(GALLERY_HOLD_S * rate_hz), smoothstep(np.arange(0, 1, 1 / (GALLERY_RETURN_S * rate_hz)))
     for number, (name, wave) in enumerate(zip(codebook.names, codebook.waveforms, strict=True)):
         angles = [np.pad(wave, ((hold, hold), (0, 0)), "edge"), wave[-1] + back[:, None] * (wave[0] - wave[-1])]
-        takes.append(Take(HeadMotion.at_rate(np.vstack(angles), rate_hz), f"{number}  {name}", {}, settings.labels))
+        motion = HeadMotion.at_rate(np.vstack(angles), rate_hz)
+        takes.append(
+            Take(motion, f"{number}  {name}", {}, motion[hold : hold + len(wave)] if settings.labels else None)
+        )
     render(takes, output, settings, rig=rig, model=model)
 
 
@@ -166,15 +172,6 @@ def _take(source: Source, reading: "ReadOptions | None", named: bool) -> Take:
     return replace(source, motion=clean(source.motion))
 
 
-def _usual_rate(rate_hz: float) -> float:
-    nearest = min(USUAL_RATES, key=lambda usual: abs(usual - rate_hz))
-    return nearest if abs(nearest - rate_hz) < 0.1 else 30
-
-
-def _loaded(model: Model | PathLike | None) -> Model:
-    return model if isinstance(model, Model) else load_model(model)
-
-
 def _with_best_guess(span: Span) -> Span:
     if span.label != UNCERTAIN or not span.extra:
         return span
@@ -184,7 +181,7 @@ def _with_best_guess(span: Span) -> Span:
 def _labelled(take: Take, model: Model | PathLike | None) -> Take:
     if take.labels is not None:
         return take
-    found = analyze(take.motion, _loaded(model), allow_short=True)
+    found = analyze(take.motion, load_model(model), allow_short=True)
     emotions = [_with_best_guess(span) for span in found.emotions]
     labels = {"kineme": found.kinemes, "recognised emotion": emotions, "movement": found.movements}
     return replace(take, labels={heading: spans for heading, spans in labels.items() if spans})

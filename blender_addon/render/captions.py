@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Matrix
 
 from kineme_backend.arrays import Array
-from kineme_backend.motion import AXES
+from kineme_backend.motion import AXES, HeadMotion
 from kineme_backend.rendering import Take
 from kineme_backend.spans import span_at
 
@@ -29,7 +29,7 @@ CURVE_DEG = 8
 def _lettering(text: str, size: int, room: int) -> Array:
     """(height, width) coverage. Blender's fonts cover most scripts. Long text shrinks, then loses its middle."""
     start_gpu()
-    text, height = " ".join(text.split()), round(1.4 * size)
+    text, height = "".join(letter if letter.isprintable() else " " for letter in text), round(1.4 * size)
     shown, kept, least = text[:LONGEST], min(len(text), LONGEST), max(SMALLEST_PX, round(0.7 * size))
     while True:
         blf.size(FONT, size * FINER)
@@ -76,8 +76,8 @@ def caption(picture: Array, take: Take, elapsed_s: float) -> None:
         lettering = _lettering(title, size, width - 2 * margin)
         _darken(picture[: lettering.shape[0] + margin, : lettering.shape[1] + 2 * margin])
         _write(picture, lettering, margin, margin // 2, WHITE)
-    if take.curves:
-        _plot(picture[-height // 5 :], take, time, max(SMALLEST_PX, round(0.7 * size)))
+    if take.plot:
+        _plot(picture[-height // 5 :], take.plot, time, max(SMALLEST_PX, round(0.7 * size)))
     elif take.labels:
         small = max(SMALLEST_PX, round(0.62 * size))
         band = picture[-min(height, round(1.4 * (size + small)) + margin) :]
@@ -91,14 +91,14 @@ def caption(picture: Array, take: Take, elapsed_s: float) -> None:
                 _write(band, _lettering(span.label, size, room), left, margin // 2 + round(1.3 * small), WHITE)
 
 
-def _plot(band: Array, take: Take, time: float, size: int) -> None:
+def _plot(band: Array, motion: HeadMotion, time: float, size: int) -> None:
     _darken(band)
-    height, width, times, left = *band.shape[:2], take.motion.times, round(3.4 * size)
-    angles = take.motion.angles - take.motion.median_pose()
+    height, width, times, left = *band.shape[:2], motion.times, round(3.4 * size)
+    angles = motion.angles - np.nanmean(motion.angles, axis=0)
     x = np.interp([*times, time], times[[0, -1]], (left, width - size))
     y = height / 2 * (1 - 0.85 * angles / max(CURVE_DEG, np.nanmax(abs(angles))))
     for axis, (name, colour) in enumerate(zip(AXES, AXIS_COLOURS, strict=True)):
-        line = np.c_[x[:-1], y[:, axis]][take.motion.present]
+        line = np.c_[x[:-1], y[:, axis]][motion.present]
         cv2.polylines(band, [(16 * line).astype(np.int32)], False, colour, max(1, size // 10), cv2.LINE_AA, shift=4)
         _write(band, _lettering(name, size, left), size // 2, round((axis + 0.5) * height / 3 - 0.7 * size), colour)
     band[:, min(round(x[-1]), width - 1)] = WHITE

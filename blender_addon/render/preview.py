@@ -12,6 +12,7 @@ import numpy as np
 from mathutils import Vector
 
 from kineme_backend.arrays import Array
+from kineme_backend.rendering import MAX_SIDE
 
 from ..scene.character import BACKDROP
 from .canvas import Canvas
@@ -36,7 +37,7 @@ def _shader() -> Any:
 
 
 def read_array(items: Any, name: str, width: int = 1, kind: type = np.float32) -> Array:
-    values = np.empty(len(items) * width, kind)
+    values: Array = np.empty(len(items) * width, kind)
     items.foreach_get(name, values)
     return values.reshape(-1, width) if width > 1 else values
 
@@ -45,7 +46,8 @@ def shown_meshes() -> Iterator[tuple[Any, Any]]:
     """Each evaluated object that has faces, good only until the next, and its place in the world."""
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
         item = instance.object
-        if item.type == "MESH" and instance.show_self and item.visible_camera and item.data.polygons:
+        shown = instance.show_self and item.visible_camera and not item.hide_render
+        if shown and item.type == "MESH" and item.data.polygons:
             yield item, instance.matrix_world
 
 
@@ -120,11 +122,11 @@ def _out_of_view(item: Any, to_clip: Any) -> bool:
 
 
 class Preview:
-    """Call it for the scene's current frame as (height, width, 3) bytes. A pixel averages `samples`, made square."""
+    """Call it for the scene's current frame as (height, width, 3) bytes. `samples` are rounded to a square."""
 
     def __init__(self, scene: Any, size: tuple[int, int], samples: int) -> None:
         self.scene, self.size = scene, size
-        self.scale = max(1, min(round(samples**0.5), 8192 // max(size)))
+        self.scale = max(1, min(round(samples**0.5), MAX_SIDE // max(size)))
         self.canvas = Canvas(size[0] * self.scale, size[1] * self.scale)
         self.background = (*(channel ** (1 / 2.2) for channel in (scene.world.color if scene.world else BACKDROP)), 1)
         self.surfaces: dict[tuple[Any, ...], _Surface] = {}
@@ -151,5 +153,7 @@ class Preview:
                 self.surfaces[key].draw(mesh, model_view.is_negative)
             gpu.state.face_culling_set("NONE")
             gpu.state.depth_test_set("NONE")
-        small = cv2.resize(self.canvas.pixels, self.size, interpolation=cv2.INTER_AREA)
+        pixels = self.canvas.pixels
+        # The plain mean of only four samples would leave steps in the edges, which a bell-shaped filter does not.
+        small = cv2.pyrDown(pixels) if self.scale == 2 else cv2.resize(pixels, self.size, interpolation=cv2.INTER_AREA)
         return cv2.cvtColor(cv2.flip(small, 0), cv2.COLOR_RGBA2RGB)

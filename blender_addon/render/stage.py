@@ -35,7 +35,7 @@ def set_stage(rig: RigChoice, settings: RenderSettings, fps: float) -> tuple[Any
     render = scene.render
     render.resolution_x, render.resolution_y, render.resolution_percentage = *settings.size, 100
     render.pixel_aspect_x = render.pixel_aspect_y = 1
-    _show_what_renders(scene, armature)
+    _show_what_renders(scene)
     scene.frame_set(scene.frame_start)
     if next(shown_meshes(), None) is None:
         raise KinemeError(
@@ -55,11 +55,12 @@ def set_stage(rig: RigChoice, settings: RenderSettings, fps: float) -> tuple[Any
     return scene, armature
 
 
-def _show_what_renders(scene: Any, armature: Any) -> None:
+def _show_what_renders(scene: Any) -> None:
     """The preview and the framing see the viewport's scene, so make that the render's."""
-    for item in (*scene.objects, *scene.collection.children_recursive):
-        if not item.library and item != armature:
-            item.hide_viewport = item.hide_render
+    for collection in scene.collection.children_recursive:
+        collection.hide_viewport = collection.hide_render
+    for item in scene.objects:
+        item.hide_viewport = False
     layers = [bpy.context.view_layer.layer_collection]
     for layer in layers:
         layer.hide_viewport = False

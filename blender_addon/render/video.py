@@ -38,13 +38,13 @@ def render_shot(shot: Shot, output: PathLike, rig: RigChoice, audio: PathLike | 
         write_video(steps(frames, "Rendering frames", shot.frames), output, shot.fps, sound=audio)
 
 
-def _poses(motion: HeadMotion, times: Array, scene: Any, armature: Any) -> Iterator[float]:
+def _poses(motion: HeadMotion, times: Array, scene: Any, armature: Any, eyes: bool | None) -> Iterator[float]:
     """Put the scene at each of these seconds from the motion's start in turn, and yield the time."""
     frames = to_frames(times, scene, scene.frame_start).round(4)
     keyed = np.arange(math.floor(frames[0]), math.ceil(frames[-1]) + 1)
     key_times = to_seconds(keyed, scene, scene.frame_start)
     piece = HeadMotion(key_times, angles_at(motion, motion.times[0] + key_times))
-    apply_motion(armature, piece, scene, LayerSettings(start_frame=int(keyed[0])))
+    apply_motion(armature, piece, scene, LayerSettings(start_frame=int(keyed[0]), eyes=eyes))
     for time, frame in zip(times.tolist(), frames.tolist(), strict=True):
         scene.frame_set(math.floor(frame), subframe=frame % 1)
         yield time
@@ -59,7 +59,8 @@ def _frames(shot: Shot, scene: Any, armature: Any, draw: Callable[[], Array]) ->
         begun: dict[float, Array] = {}
         for number, take in enumerate(shot.takes):
             top, left = number // shot.columns * height, number % shot.columns * width
-            for time in _poses(take.motion, times, scene, armature):
+            eyes = shot.settings.eyes if take.eyes is None else take.eyes
+            for time in _poses(take.motion, times, scene, armature, eyes):
                 picture = draw()
                 caption(picture, take, time)
                 if not number:

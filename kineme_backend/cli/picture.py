@@ -32,10 +32,11 @@ with_rig = option_group("rig", _rig)
 def with_picture(default_size: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     def settings(
         size: Annotated[str, Option(metavar="WxH", help="Pixels of each picture.")] = default_size,
-        fps: Annotated[float | None, Option(help="[default: the motion's if 23.976 to 30, else 30]")] = None,
+        fps: Annotated[float | None, Option(help="Frames a second.  [default: the motion's, up to 30]")] = None,
         engine: Annotated[str | None, Option(help=_ENGINES)] = None,
         samples: Annotated[int | None, Option(help="For each pixel: more are smoother and slower.")] = None,
         labels: Annotated[bool, Option(help="Burn in what the model sees.")] = True,
+        eyes: Annotated[bool | None, Option(help="Let the eyes hold their gaze.  [default: the shipped ones]")] = None,
         per_row: Annotated[int | None, Option(help="Pictures in a row, where several stand side by side.")] = None,
     ) -> "RenderSettings":
         from ..rendering import RenderSettings
@@ -43,6 +44,6 @@ def with_picture(default_size: str) -> Callable[[Callable[..., None]], Callable[
         if not (sides := re.fullmatch(r"(\d{1,9})(?:x(\d{1,9}))?", size.strip().lower())):
             raise KinemeError(f"--size is a width and a height such as 640x360, not {size!r}")
         pixels = int(sides[1]), int(sides[2] or sides[1])
-        return RenderSettings(pixels, fps, engine and engine.lower(), samples, labels, per_row)
+        return RenderSettings(pixels, fps, engine and engine.lower(), samples, labels, eyes, per_row)
 
     return option_group("settings", settings)

@@ -139,7 +139,7 @@ def _write_gif(first: Array, rest: Iterator[Array], path: Path, rate: Fraction) 
                 width=codec.width, height=codec.height, format=av.VideoFormat("rgb24"), time_base=1 / rate
             )
             split, palette = graph.add("split"), graph.add("palettegen")
-            use = graph.add("paletteuse", "dither=bayer:bayer_scale=5")
+            use = graph.add("paletteuse", "dither=none")
             graph.link_nodes(source, split, use, graph.add("buffersink"))
             split.link_to(palette, 1)
             palette.link_to(use, 0, 1)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from mathutils.bvhtree import BVHTree
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
@@ -12,60 +13,82 @@ from .makehuman import Human
 from .part import Part, linear, ramp, unit
 
 JUMPER, TROUSERS, SHOES = map(linear, ("2f8686", "30384a", "e6e0d6"))
-NECK_ROWS = 5
+NECK_ROWS = 4
 """The tights reach the jaw. Without this many rows of quads they have a crew neck."""
+PORTRAIT_MM = -240
+"""Above this the jumper is seen from close by."""
 
 
 def _highest_rim(part: Part) -> Array:
     return max(part.rims(), key=lambda rim: part.points[rim, 2].mean())
 
 
-def _band(part: Part, rim: Array, width: float, thickness: float, colour: Array) -> Part:
+def _band(part: Part, rim: Array, width: float, thickness: float) -> Part:
     """A rounded hem over an opening, which moves as the cloth under it does."""
 
     def around(values: Array) -> Array:
-        return gaussian_filter1d(np.repeat(values[rim], 4, axis=0), 2.2, axis=0, mode="wrap")
+        return gaussian_filter1d(values[rim], 0.8, axis=0, mode="wrap")
 
     path, outward = around(part.points), unit(around(part.normals))
     onward = unit(np.cross(outward, np.roll(path, -1, axis=0) - np.roll(path, 1, axis=0)))
     turn = np.linspace(0, 2 * np.pi, 9)[:, None, None]
-    points = path + width * (np.cos(turn) + 0.5) * onward + thickness * (0.3 - np.sin(turn)) * outward
+    points = path + width * (np.cos(turn) + 0.6) * onward + thickness * (0.3 + np.sin(turn)) * outward
     weights = part.weights[KDTree(part.points).query(points, 4)[1]].mean(axis=2)
-    ribs = 1 - 0.12 * (np.arange(len(path))[:, None] % 2)
-    return Part.grid(points, colour * ribs, weights, "Jumper", closed=True)
+    return Part.grid(points, 0.8 * JUMPER, weights, "Jumper", closed=True)
 
 
-def clothes(human: Human) -> tuple[Part, Part]:
+def _with_even_rims(part: Part) -> Part:
+    """The rows of quads that were cut along have corners, which a garment's openings do not."""
+    points = part.points.copy()
+    for rim in part.rims():
+        middle, smooth = points[rim].mean(axis=0), gaussian_filter1d(points[rim], len(rim) / 22, axis=0, mode="wrap")
+        points[rim] = middle + 1.04 * (smooth - middle)
+    return replace(part, points=points)
+
+
+def _clear_of(part: Part, skin: Part, gap_mm: float) -> Part:
+    """Lifted wherever smoothing has sunk it into the skin."""
+    surface = BVHTree.FromPolygons(skin.points.tolist(), skin.quads.tolist())
+    nearest = np.array([surface.find_nearest(point)[:2] for point in part.points.tolist()])
+    short = (gap_mm - ((part.points - nearest[:, 0]) * nearest[:, 1]).sum(axis=1, keepdims=True)).clip(0)
+    return replace(part, points=part.points + part.blurred(short * nearest[:, 1], 12))
+
+
+def clothes(human: Human, skin: Part) -> tuple[Part, Part]:
     """The jumper, and what is worn below it."""
     suit = human.part("helper-tights", JUMPER, "Jumper")
     for _ in range(NECK_ROWS):
         suit = suit.only(~np.isin(suit.quads, _highest_rim(suit)).any(axis=1))
+    suit = _with_even_rims(suit)
     # Cloth bridges the body's hollows and hangs loose, except at its openings.
     loose = ramp(KDTree(suit.points[np.concatenate(suit.rims())]).query(suit.points)[0], 0, 70)
-    points = suit.blurred(suit.points, 8, 0.7 * loose)
-    suit = replace(suit, points=points + replace(suit, points=points).normals * (1 + 7 * loose)[:, None])
+    points = suit.blurred(suit.points, 8, 0.8 * loose**0.3)
+    suit = replace(suit, points=points + replace(suit, points=points).normals * (1 + 6 * loose)[:, None])
 
-    waist, ankle = human.joint("joint-pelvis")[2] + 60, human.joint("joint-l-ankle")[2] + 10
+    waist, ankle = human.joint("joint-pelvis")[2] + 90, human.joint("joint-l-ankle")[2] + 10
     height, arms = suit.centres[:, 2], abs(suit.centres[:, 0]) > 250
-    jumper = suit.only((height > waist) | (arms & (height > waist - 200)))
-    bands = [_band(jumper, rim, 7, 3.2, 0.85 * JUMPER) for rim in jumper.rims()]
-    trousers = suit.only((height <= waist) & (height > ankle)).painted(TROUSERS, "Trousers")
-    return Part.joined([jumper, *bands]), Part.joined([trousers, suit.only(height <= ankle).painted(SHOES, "Shoes")])
+    above = (height > waist) | (arms & (height > waist - 200))
+    jumper = suit.only(above).subdivided(lambda a, b: (a[:, 2] > PORTRAIT_MM) & (b[:, 2] > PORTRAIT_MM))
+    for _ in range(3):
+        jumper = _clear_of(jumper, skin, 3)
+    # The hem hangs level, over the top of the trousers.
+    hem, points = max(jumper.rims(), key=lambda rim: np.ptp(jumper.points[rim, 0])), jumper.points.copy()
+    points[hem] += 7 * jumper.normals[hem]
+    points[hem, 2] = points[hem, 2].min() - 10
+    jumper = replace(jumper, points=points)
+    trousers = suit.only(~above & (height > ankle)).painted(TROUSERS, "Trousers")
+    shoes = suit.only(height <= ankle).painted(SHOES, "Shoes")
+    return Part.joined([jumper, *(_band(jumper, rim, 6, 2.6) for rim in jumper.rims())]), Part.joined([trousers, shoes])
 
 
 def uncovered(skin: Part, jumper: Part) -> tuple[Part, Part]:
     """The head and the hands, each reaching a little way under the jumper."""
     rims = [jumper.points[rim] for rim in jumper.rims()]
-    collar = max(rims, key=lambda rim: rim[:, 2].mean())
-    cuff = max(rims, key=lambda rim: rim[:, 0].mean()).mean(axis=0)
-    x, y, z = skin.centres.T
-    neckline = np.polyval(np.polyfit(collar[:, 1], collar[:, 2], 1), y.clip(collar[:, 1].min()))
-    head = (z > neckline - 16) & (
-        (z > -110) | (KDTree(collar[:, :2]).query(np.c_[x, y])[0] < 16) | _inside(collar, x, y)
+    cuff = max(rim[:, 0].mean() for rim in rims)
+    collar, centres = jumper.points[_highest_rim(jumper)], skin.centres
+    distance, nearest = KDTree(collar).query(centres)
+    inward = unit(collar.mean(axis=0) + np.array([0, -30, 90]) - collar)[nearest]
+    head = (
+        (distance < 22) | (((centres - collar[nearest]) * inward).sum(axis=1) > 0.5 * distance) | (centres[:, 2] > -110)
     )
-    return skin.only(head), skin.only(abs(x) > cuff[0] - 35)
-
-
-def _inside(collar: Array, x: Array, y: Array) -> Array:
-    middle, half = (collar.max(axis=0) + collar.min(axis=0)) / 2, np.ptp(collar, axis=0) / 2
-    return np.hypot(x / half[0], (y - middle[1]) / half[1]) < 1
+    return skin.only(head & (centres[:, 2] > collar[:, 2].min() - 22)), skin.only(abs(centres[:, 0]) > cuff - 30)

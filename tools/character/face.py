@@ -12,8 +12,8 @@ from kineme_backend.arrays import Array
 from .makehuman import Human
 from .part import Part, linear, mix, ramp, unit
 
-SKIN, BLUSH, LIPS, BROW, LASH = map(linear, ("e3ab8a", "e08a78", "c4645e", "46291d", "1c110e"))
-SHADOW, SCLERA, IRIS, PUPIL = map(linear, ("b37c66", "f4eeea", "6b4220", "070505"))
+SKIN, BLUSH, LIPS, BROW, LASH = map(linear, ("e3ab8a", "e08a78", "c46c64", "46291d", "1c110e"))
+SHADOW, SCLERA, IRIS, PUPIL = map(linear, ("b37c66", "ece4df", "6a4626", "070505"))
 FORWARD = np.array([0.0, -1.0, 0.0])
 
 
@@ -26,11 +26,11 @@ def bare_skin(human: Human) -> Part:
 def coloured(head: Part) -> Part:
     """With warmth on the cheeks and nose, and a material for the lips."""
     colours, mirrored = head.colours, np.c_[abs(head.points[:, :1]), head.points[:, 1:]]
-    lips = np.linalg.norm(colours - LIPS, axis=1) < 0.35 * np.linalg.norm(SKIN - LIPS)
+    lips = ramp(np.linalg.norm(colours - LIPS, axis=1), np.linalg.norm(SKIN - LIPS), 0)
     for centre, radius, amount in [((42, -10, -32), 24, 0.5), ((0, -40, -30), 13, 0.35), ((0, -25, -88), 16, 0.15)]:
         near = np.exp(-((mirrored - centre) ** 2).sum(axis=1) / radius**2)
-        colours = mix(colours, BLUSH, amount * near * ~lips)
-    materials = np.where(lips[head.quads].all(axis=1) & (head.centres[:, 2] < -40), "Lips", "Skin")
+        colours = mix(colours, BLUSH, amount * near * (1 - lips))
+    materials = np.where((lips[head.quads].mean(axis=1) > 0.5) & (head.centres[:, 2] < -40), "Lips", "Skin")
     return replace(head, colours=colours, materials=materials)
 
 
@@ -60,14 +60,14 @@ def eyes(human: Human, head: Part) -> Part:
     """Eyeballs on the eye bones, with lashes and brows on the skin around them."""
     centre = human.joint("joint-l-eye")
     radius = 0.985 * np.linalg.norm(human.points[human.group("helper-l-eye")] - centre, axis=1).mean()
-    degrees = np.array([0, 5, 9.5, 10.5, 14, 18, 21.5, 23.5, 25, 30, 38, 48, 60, 75, 95, 125])
-    rings = _disc(unit(np.array([0.02, -1, 0.03])), degrees, 32)
-    polar, up = degrees[:, None] + np.zeros(32), rings[..., 2]
-    fibres = np.random.default_rng(1).uniform(0.8, 1.2, (32, 1))
+    degrees = np.array([0, 9.5, 10.5, 15, 20.5, 23.5, 25, 33, 45, 60, 80, 105])
+    rings = _disc(unit(np.array([0.02, -1, 0.03])), degrees, 24)
+    polar, up = degrees[:, None] + np.zeros(24), rings[..., 2]
+    fibres = np.random.default_rng(1).uniform(0.8, 1.2, (24, 1))
     iris = (
         IRIS * fibres * (0.45 + 1.5 * ramp(up, 0.15, -0.3) * ramp(polar, 24, 17) + 0.2 * ramp(polar, 24, 20))[..., None]
     )
-    white = mix(mix(SCLERA, BLUSH, 0.5 * ramp(polar, 40, 85)), 0.45 * SHADOW, 0.7 * ramp(up, 0.02, 0.45))
+    white = mix(mix(SCLERA, BLUSH, 0.5 * ramp(polar, 40, 85)), 0.45 * SHADOW, 0.7 * ramp(up, -0.05, 0.4))
     colours = mix(mix(PUPIL, iris, polar > 10), white, polar > 24)
     ball = Part.grid(centre + radius * rings, colours, human.rigid("eye.L"), "Eye", closed=True)
     ring = polar.ravel()[ball.quads].max(axis=1)
@@ -83,7 +83,8 @@ def eyes(human: Human, head: Part) -> Part:
 
 
 def _on_skin(head: Part, points: Array, colours: Array, material: str) -> Part:
-    return Part.grid(points, colours, head.weights[KDTree(head.points).query(points)[1]], material)
+    """Each column moves as one, with the skin around its first point."""
+    return Part.grid(points, colours, head.weights[KDTree(head.points).query(points[0], 6)[1]].mean(axis=1), material)
 
 
 def _lashes(head: Part, ball: Part, centre: Array) -> list[Part]:
@@ -103,21 +104,20 @@ def _lashes(head: Part, ball: Part, centre: Array) -> list[Part]:
         sideways = (along - 0.35) * (0.3 + 0.7 * along) * out
         return root + size[..., None] * np.stack(np.broadcast_arrays(sideways, -0.9 * out**0.7, 0.55 * out**1.5), -1)
 
-    out = np.linspace(0, 1, 4)[:, None]
+    out = np.linspace(0, 1, 3)[:, None]
     parts = [_on_skin(head, sweep(np.linspace(1.03, 0, 24)[None], np.array(3.6), out), LASH, "Lashes")]
-    for along, length in zip(np.linspace(0.2, 1, 22), np.random.default_rng(2).uniform(5.2, 6.6, 22), strict=True):
+    for along, length in zip(np.linspace(0.3, 1, 22), np.random.default_rng(2).uniform(4.6, 5.8, 22), strict=True):
         parts.append(_on_skin(head, sweep(along + 0.03 * (1 - out) * [1, -1], np.array(length), out), LASH, "Lashes"))
-    return parts
+    return [*parts, *(replace(part, points=part.points + 0.02, quads=part.quads[:, ::-1]) for part in parts)]
 
 
 def _brow(head: Part) -> Part:
     """A ribbon just above the skin, fading into it at the edges."""
-    along, across = np.linspace(0, 1, 40), np.array([1.35, 0.75, 0, -0.8, -1.25])[:, None]
-    shape = [(9.5, 15.2, 2.3), (19, 17.4, 2.7), (30, 19.3, 2.4), (41, 19.3, 1.8), (52.5, 14.5, 0.4)]
+    along, across = np.linspace(0, 1, 22), np.array([1.35, 0.75, 0, -0.8, -1.25])[:, None]
+    shape = [(10.5, 17.4, 2), (19.5, 19.3, 2.3), (30, 20.4, 2.1), (41, 19.2, 1.6), (52, 13.6, 0.4)]
     x, z, half = make_interp_spline(np.linspace(0, 1, len(shape)), shape)(along).T
     x, z = x + 0.8 * across, z + half * across
     points = np.stack([x, _depths(head, x, z) - 0.25, z], axis=-1)
-    hairs = np.random.default_rng(3).uniform(0.9, 1, len(along))
-    density = (abs(across) < 1) * hairs * ramp(along, -0.04, 0.13) * ramp(along, 1.08, 0.85)
+    density = (abs(across) < 1) * 0.96 * ramp(along, -0.06, 0.16) * ramp(along, 1.08, 0.85)
     skin = head.colours[KDTree(head.points).query(points)[1]]
     return _on_skin(head, points, mix(skin, BROW, density), "Brows")

@@ -16,29 +16,30 @@ from kineme_backend.arrays import Array
 from .makehuman import Human
 from .part import Part, linear, mix, ramp, unit
 
-DARK, LIGHT = linear("3a2017"), linear("7a4629")
+DARK, LIGHT = linear("3a2017"), linear("82492a")
 CENTRE = np.array([0, 65, 15])
-BUN = (180, 42)
-HAIRLINE = [(0, 37), (30, 33), (50, 20), (66, 4), (77, -10), (84, -5), (102, -3), (114, -22), (140, -44), (180, -48)]
+BUN = (180, 57)
+HAIRLINE = [(0, 37), (30, 33), (50, 20), (66, 6), (80, -2), (102, -1), (114, -13), (126, -27), (150, -40), (180, -44)]
 PARTING = [(-18, 35), (-23, 52), (-48, 74), (-160, 70)]
 LEFT = [
-    [PARTING[0], (6, 31), (32, 21), (57, 7), (82, -2), (110, -1), (143, 15), BUN],
-    [PARTING[1], (14, 53), (50, 41), (80, 28), (110, 24), (143, 29), BUN],
-    [PARTING[2], (25, 78), (85, 62), (122, 51), (152, 45), BUN],
-    [PARTING[3], (-176, 62), (179, 52), BUN],
+    [PARTING[0], (6, 31), (32, 21), (57, 5), (82, -6), (110, -5), (140, 21), BUN],
+    [PARTING[1], (14, 53), (50, 41), (80, 28), (110, 27), (143, 38), BUN],
+    [PARTING[2], (25, 78), (85, 62), (122, 55), (152, 54), BUN],
+    [PARTING[3], (-174, 66), (179, 61), BUN],
 ]
 RIGHT = [
-    [PARTING[3], (-171, 61), (-176, 52), BUN],
-    [PARTING[2], (-85, 63), (-120, 52), (-152, 45), BUN],
-    [PARTING[1], (-48, 45), (-78, 32), (-110, 26), (-143, 30), BUN],
-    [PARTING[0], (-33, 30), (-48, 18), (-65, 5), (-86, -2), (-112, 0), (-143, 15), BUN],
+    [PARTING[3], (-169, 66), (-176, 61), BUN],
+    [PARTING[2], (-85, 63), (-120, 56), (-152, 54), BUN],
+    [PARTING[1], (-48, 45), (-78, 32), (-110, 29), (-143, 39), BUN],
+    [PARTING[0], (-33, 30), (-48, 18), (-65, 3), (-86, -6), (-112, -4), (-140, 21), BUN],
 ]
+SIDEBURN = [[(75, -17), (70, -3), (66, 8), (70, 20)], [(77, -17), (80, -8), (90, -2), (105, 8)]]
 NAPE = [
-    [(-100, -3), (-122, 8), (-150, 24), BUN],
-    [(-122, -31), (-135, -8), (-155, 18), BUN],
-    [(180, -48), (180, -18), (180, 12), BUN],
-    [(122, -31), (135, -8), (155, 18), BUN],
-    [(100, -3), (122, 8), (150, 24), BUN],
+    [(-100, -3), (-122, 12), (-150, 33), BUN],
+    [(-122, -31), (-135, -4), (-155, 26), BUN],
+    [(180, -48), (180, -14), (180, 21), BUN],
+    [(122, -31), (135, -4), (155, 26), BUN],
+    [(100, -3), (122, 12), (150, 33), BUN],
 ]
 
 
@@ -69,13 +70,13 @@ def _locks(count: int, locks: int, random: np.random.Generator) -> tuple[Array, 
     phase = np.interp(np.linspace(0, edges[-1], count), edges, np.arange(locks + 1))
     ridge = abs(np.sin(np.pi * phase)) ** 0.8
     tone = random.uniform(0.25, 0.7, locks + 1)[phase.astype(int)] * (0.4 + 0.6 * ridge)
-    return ridge, mix(DARK, LIGHT, (tone + random.normal(0, 0.11, count)).clip(0, 1))
+    return ridge, mix(DARK, LIGHT, (tone + random.normal(0, 0.15, count)).clip(0, 1))
 
 
 def with_scalp(head: Part) -> Part:
     """Dark where hair grows, so that no bare skin shows between the sheets."""
     cover = ramp(_above_hairline(head.points), -3, 3) * ramp(abs(head.points[:, 0]) - head.points[:, 2].clip(0), 73, 70)
-    materials = np.where(cover[head.quads].min(axis=1) > 0.9, "Hair", head.materials)
+    materials = np.where(cover[head.quads].min(axis=1) > 0.9, "Scalp", head.materials)
     return replace(head, colours=mix(head.colours, DARK, cover), materials=materials)
 
 
@@ -90,30 +91,36 @@ def hair(human: Human, head: Part) -> Part:
     def lifted(directions: Array, lift: ArrayLike) -> Array:
         return CENTRE + directions * (_terms(directions) @ shape + lift)[..., None]
 
-    def sheet(guides: list[list[tuple[int, int]]], columns: int, locks: int, thickness: float, edges: Array) -> Part:
-        along, across = np.linspace(0, 1, 24) ** 1.5, np.linspace(0, 1, columns)
+    def sheet(
+        guides: list[list[tuple[int, int]]], columns: int, locks: int, thickness: float, edges: Array, sunk: float = 0
+    ) -> Part:
+        along, across = np.linspace(0, 1, 20) ** 1.5, np.linspace(0, 1, columns)
         directions = unit(_spline([_spline(_direction(guide), along) for guide in guides], across).swapaxes(0, 1))
         ridge, colours = _locks(columns, locks, random)
         # A quarter circle at the roots and the free edge makes the hair spring from the skin.
         rounding = np.sqrt(1 - (1 - (along[:, None] / 0.13).clip(0, 1)) ** 2) * np.sqrt(1 - edges**2)
         body = thickness * (1 - 0.55 * ramp(along, 0.35, 1))[:, None] + 2.4 * ridge * ramp(along, 1.1, 0.6)[:, None]
         colours = mix(DARK, colours, 0.3 + 0.7 * ramp(along, 0, 0.12)[:, None] + 0 * ridge)
-        return Part.grid(lifted(directions, body * rounding - 1.2), colours, weights, "Hair")
+        return Part.grid(lifted(directions, body * rounding - 1.2 - sunk * (1 - rounding)), colours, weights, "Hair")
 
-    falling = (1 - np.linspace(0, 1, 110) / 0.22).clip(0)
+    falling = (1 - np.linspace(0, 1, 72) / 0.22).clip(0)
     sheets = [
-        sheet(LEFT, 110, 14, 15, falling),
-        sheet(RIGHT, 110, 13, 12, falling[::-1]),
-        sheet(NAPE[::-1], 90, 16, 5, np.zeros(90)),
+        sheet(LEFT, 72, 12, 15, falling),
+        sheet(RIGHT, 72, 12, 12, falling[::-1]),
+        sheet(NAPE, 64, 13, 5, np.zeros(64), sunk=7),
+        sheet(SIDEBURN[::-1], 13, 3, 2, abs(np.linspace(-1, 1, 13)) ** 3),
+        sheet(
+            [[(-around, up) for around, up in guide] for guide in SIDEBURN], 13, 3, 2, abs(np.linspace(-1, 1, 13)) ** 3
+        ),
     ]
-    return Part.joined([*sheets, _bun(lifted(_direction(BUN), 22), weights, random)])
+    return Part.joined([*sheets, _bun(lifted(_direction(BUN), 24), weights, random)])
 
 
 def _bun(centre: Array, weights: Array, random: np.random.Generator) -> Part:
     """A ball of hair that spirals into its own top."""
-    polar = np.linspace(0, 2.6, 16)[:, None]
-    ridge, colours = _locks(97, 11, random)
-    turn = np.linspace(0, 2 * np.pi, 97) + 0.75 * polar
+    polar = np.linspace(0, 2.6, 12)[:, None]
+    ridge, colours = _locks(61, 10, random)
+    turn = np.linspace(0, 2 * np.pi, 61) + 0.75 * polar
     radius = (41 + 3.5 * ridge * ramp(polar, 0, 0.6)) * (1 - 0.22 * ramp(polar, 0.6, 0))
     ball = radius[..., None] * np.stack(
         np.broadcast_arrays(np.sin(polar) * np.cos(turn), np.sin(polar) * np.sin(turn), 0.8 * np.cos(polar)), axis=-1

@@ -1,6 +1,6 @@
 """A piece of the character as plain arrays, and the few operations that shape it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -47,7 +47,8 @@ def _normalised(matrix: Any) -> Any:
 class Part:
     """points: (n, 3) millimetres from between the eyes, facing -Y with Z up. colours: (n, 3) linear.
 
-    weights: (n, bones). quads: (m, 4) anticlockwise from outside. materials: (m,) names.
+    weights: (n, bones). quads: (m, 4) anticlockwise from outside; a triangle repeats a corner.
+    materials: (m,) names.
     """
 
     points: Array
@@ -119,8 +120,11 @@ class Part:
             values = mix(values, around @ values, amount)
         return values
 
-    def subdivided(self) -> "Part":
-        """One Catmull-Clark step of the points, colours and weights alike."""
+    def subdivided(self, wanted: Callable[[Array, Array], Array]) -> "Part":
+        """One Catmull-Clark step of the points, colours and weights alike.
+
+        Every triangle costs rendering time, so only the edges for whose two ends `wanted` is true are split.
+        """
         count = len(self.points)
         pairs, edge_of, uses = np.unique(np.sort(self.sides), axis=0, return_inverse=True, return_counts=True)
         edge_of = edge_of.reshape(-1, 4)
@@ -130,6 +134,18 @@ class Part:
         on_rim = np.isin(np.arange(count), pairs[uses == 1])
         pull, same = sparse.diags(~on_rim / np.bincount(pairs.ravel())), sparse.identity(count)
         points = same + pull @ (_normalised(faces.T) @ faces + 2 * _normalised(middles.T) @ middles - 3 * same)
-        edge, face = count + edge_of, count + len(pairs) + np.indices(edge_of.shape)[0]
-        quads = np.stack([self.quads, edge, face, np.roll(edge, 1, axis=1)], axis=-1).reshape(-1, 4)
-        return self._mapped(sparse.vstack([points, edges, faces]).tocsr(), quads, np.repeat(self.materials, 4))
+        split, corner = wanted(*self.points[pairs.T])[edge_of], self.quads
+        edge = np.where(split, count + edge_of, np.roll(corner, -1, axis=1))
+        face = count + len(pairs) + np.indices(edge_of.shape)[0]
+        quads = np.stack([corner, edge, face, np.roll(edge, 1, axis=1)], axis=-1)
+        keep = split.any(axis=1, keepdims=True) | (np.arange(4) == 0)
+        quads[~split.any(axis=1), 0] = corner[~split.any(axis=1)]
+        for a, b, c, d in ((0, 1, 2, 3), (1, 2, 3, 0)):
+            halved = split[:, a] & split[:, c] & ~split[:, b] & ~split[:, d]
+            quads[halved, 0] = np.c_[corner[:, a], edge[:, a], edge[:, c], corner[:, d]][halved]
+            quads[halved, 1] = np.c_[edge[:, a], corner[:, b], corner[:, c], edge[:, c]][halved]
+            keep[halved, 2:] = False
+        finer = self._mapped(
+            sparse.vstack([points, edges, faces]).tocsr(), quads.reshape(-1, 4), self.materials.repeat(4)
+        )
+        return finer.only(keep.ravel())

@@ -12,9 +12,11 @@ from kineme_backend.arrays import Array
 from .part import Part, unit
 
 COLOURS = "Colour"
-ROUGHNESS = {"Skin": 0.55, "Lips": 0.38, "Eye": 0.25, "Iris": 0.25, "Pupil": 0.25, "Hair": 0.45}
+ROUGHNESS = {"Skin": 0.55, "Lips": 0.38, "Eye": 0.2, "Iris": 0.1, "Pupil": 0.1, "Hair": 0.5}
 """What is not listed is matt."""
-RAYS, REACH_MM = 96, 120
+RAYS, REACH_MM = 200, 120
+KEPT_BELOW_MM = -18
+"""Hidden skin below this can still show: between the lips, or by sliding out of the collar."""
 
 
 def _openness(part: Part, scene: BVHTree) -> Array:
@@ -30,13 +32,22 @@ def _openness(part: Part, scene: BVHTree) -> Array:
     return (seen * light).sum(axis=1) / light.sum(axis=1)
 
 
-def shaded(part: Part, others: Part) -> Part:
-    """Darker where `others` hide the sky, and redder too, as light that has passed through skin is."""
+def shaded(part: Part, others: Part, trim: bool) -> Part:
+    """Darker where `others` hide the sky, and redder too, as light that has passed through skin is.
+
+    `trim` drops what no pose can bring into view, such as the eye sockets.
+    """
     scene = BVHTree.FromPolygons(others.points.tolist(), others.quads.tolist())
-    openness = part.blurred(_openness(part, scene)[:, None], 3)
+    sharp = _openness(part, scene)[:, None]
+    openness = part.blurred(sharp, 2)
     # Eyeballs turn under their lids, and would take a baked shadow with them.
     openness[part.quads[np.isin(part.materials, ("Eye", "Iris", "Pupil", "Glint"))]] = 1
-    return replace(part, colours=part.colours * (0.16 + 0.84 * openness) ** np.array([0.72, 0.95, 1.02]))
+    part = replace(part, colours=part.colours * (0.16 + 0.84 * openness) ** np.array([0.72, 0.95, 1.02]))
+    _, y, z = part.centres.T
+    inside = np.isin(part.materials, ("Skin", "Lips")) & (openness[part.quads].mean(axis=(1, 2)) < 0.15)
+    part = replace(part, materials=np.where(inside & (abs(z + 65) < 22) & (y < 35), "Mouth", part.materials))
+    near_light = part.blurred(sharp, 1)[part.quads].max(axis=(1, 2)) > 0
+    return part.only(near_light | (z < KEPT_BELOW_MM)) if trim else part
 
 
 def material(name: str, colour: Array) -> Any:
@@ -46,12 +57,11 @@ def material(name: str, colour: Array) -> Any:
     made = bpy.data.materials.new(f"Kineme {name}")
     made.use_nodes = True
     made.diffuse_color, made.roughness = (*colour, 1), ROUGHNESS.get(name, 0.9)
-    made.use_backface_culling = name != "Lashes"
+    made.use_backface_culling = True
     nodes, links = made.node_tree.nodes, made.node_tree.links
     surface, painted = nodes["Principled BSDF"].inputs, nodes.new("ShaderNodeVertexColor")
     painted.layer_name, painted.location = COLOURS, (-250, 250)
     links.new(painted.outputs["Color"], surface["Base Color"])
-    surface["Base Color"].default_value = made.diffuse_color
     surface["Roughness"].default_value = made.roughness
     surface["Specular IOR Level"].default_value = 0.25 if name in ROUGHNESS else 0.05
     if name == "Glint":
