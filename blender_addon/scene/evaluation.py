@@ -28,7 +28,7 @@ def live_tracks(data: Any) -> list[Any]:
 def posed(
     armature: Any, scene: Any, frames: Array, change: Change | None = None, others: Sequence[Any] = ()
 ) -> Iterator[list[Any]]:
-    """For each frame, the evaluated armature and `others`. They play in a scene of their own, with no mesh to deform."""
+    """For each frame, the evaluated armature and `others`. They play in a scene with no mesh to deform."""
     with ExitStack() as cleanup:
         stage, double = bpy.data.scenes.new("Kineme"), armature.copy()
         cleanup.callback(bpy.data.batch_remove, [stage, double])

@@ -45,7 +45,7 @@ def true_seconds(scene: Any) -> Iterator[None]:
 
 
 def finish(exported: Path, output: Path, first_clip: str) -> None:
-    """Write a .glb again in the form of `output`'s suffix, with one clip first, as that is the one that players start."""
+    """Write a .glb again in the form of `output`'s suffix, with one clip first: players start that one."""
     document, binary = _read(exported)
     document.get("animations", []).sort(key=lambda clip: clip.get("name") != first_clip)
     if output.suffix.lower() == ".gltf":

@@ -139,9 +139,10 @@ def remove_layer(armature: Any) -> None:
 
 def last_frame(motion: HeadMotion, scene: Any, first: int) -> int:
     """Where a motion that starts on the frame `first` ends."""
-    if (last := to_frames(motion.duration_s, scene, first)) > LAST_FRAME:
+    last: float = to_frames(motion.duration_s, scene, first)
+    if last > LAST_FRAME:
         raise KinemeError(f"{motion.source.name}: would end past Blender's last frame, {LAST_FRAME}; use a part of it")
-    return int(round(last))
+    return round(last)
 
 
 def _required(armature: Any) -> Layer:

@@ -17,7 +17,20 @@ class Keys(NamedTuple):
 
 def reduce_keys(values: Array, error: Callable[[Array], Array], tolerance: float) -> Keys:
     """Keys for (n, k) curves, all on the same frames, such that `error(curves)` (n,) is within the tolerance."""
-    rows = np.array([0, len(values) - 1])
+    keys = _refined(values, np.array([0, len(values) - 1]), error, tolerance)
+    # Splitting leaves keys that later ones made needless. Try without every third, in turn.
+    for turn in range(6):
+        spare = np.arange(1 + turn % 3, len(keys.rows) - 1, 3)
+        fewer = np.delete(keys.rows, spare)
+        worst = np.maximum.reduceat(error(_fit(values, fewer)[1]), fewer[:-1])
+        near = worst[np.searchsorted(fewer, keys.rows[spare]) - 1] <= tolerance
+        thinned = _refined(values, np.delete(keys.rows, spare[near]), error, tolerance)
+        keys = min(thinned, keys, key=lambda found: len(found.rows))
+    return keys
+
+
+def _refined(values: Array, rows: Array, error: Callable[[Array], Array], tolerance: float) -> Keys:
+    """Add a key to each segment that strays too far, until none does."""
     while True:
         slopes, curves = _fit(values, rows)
         errors = error(curves)

@@ -1,0 +1,56 @@
+"""The parts of the extension's build that need no download. `check_installed.py` tries a real zip."""
+
+import tomllib
+from zipfile import ZipFile
+
+import pytest
+from packaging.requirements import Requirement
+
+from kineme_backend.errors import KinemeError
+from tools import extension
+from tools.extension_wheels import PLATFORMS, ROOT, needed_wheels
+
+
+def wheel(folder, name, *requirements, version="1.0"):
+    path = folder / f"{name}-{version}-py3-none-any.whl"
+    with ZipFile(path, "w") as archive:
+        archive.writestr(f"{name}-{version}.dist-info/METADATA", "".join(f"Requires-Dist: {r}\n" for r in requirements))
+    return path
+
+
+def test_requirements_are_judged_for_the_target_and_numpy_is_left_to_blender(tmp_path):
+    needs = (
+        "numpy>=1",
+        "Paint_Box>=2; platform_system == 'Windows'",
+        "old; python_version < '3.12'",
+        "doc; extra == 'a'",
+    )
+    top, old, _ = wheel(tmp_path, "top", *needs), wheel(tmp_path, "old"), wheel(tmp_path, "numpy")
+    wheels, roots = [*tmp_path.iterdir(), wheel(tmp_path, "paint_box")], [Requirement("top")]
+    assert needed_wheels(roots, wheels, PLATFORMS["linux-x64"], "3.11") == ([old, top], [])
+    assert needed_wheels(roots, wheels, PLATFORMS["windows-x64"], "3.13") == ([top], ["paint-box>=2"])
+
+
+@pytest.mark.parametrize(
+    ("python", "lowered", "versions"),
+    [("3.11", None, ("4.5.0", "5.1.0")), ("3.13", None, ("5.1.0", None)), ("3.13", "4.3.0", ("4.3.0", None))],
+)
+def test_the_zip_passes_blenders_validator_for_the_blenders_of_its_python(
+    tmp_path, monkeypatch, python, lowered, versions
+):
+    library = wheel(tmp_path, "library")
+    monkeypatch.setattr(extension, "dependency_wheels", lambda *_: [library])
+    with ZipFile(extension.build_zip("macos-arm64", python, wheel(tmp_path, "kineme"), tmp_path, lowered)) as archive:
+        manifest, names = tomllib.loads(archive.read(extension.MANIFEST).decode()), archive.namelist()
+        assert archive.read(f"wheels/{library.name}") == library.read_bytes()
+    assert (manifest["blender_version_min"], manifest.get("blender_version_max")) == versions
+    assert manifest["platforms"] == ["macos-arm64"]
+    assert manifest["version"] == tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert {"__init__.py", "LICENSE", "scene/layer.py"} <= set(names)
+    assert not any("__pycache__" in name for name in names)
+
+
+def test_targets_are_the_blenders_that_exist():
+    assert len(extension.choose_targets(None, None, every=True)) == 7
+    with pytest.raises(KinemeError, match="no build"):
+        extension.choose_targets(["macos-x64"], ["3.13"], every=False)
