@@ -1,17 +1,20 @@
-"""Every recogniser beside the stock pipeline, leaving out one speaker at a time: `python -m benchmarks.emotion_quality`."""
+"""Every recogniser beside the stock pipeline, and the shipped one abroad: `python -m benchmarks.emotion_quality`."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
 
+from kineme_backend.analysis import UNCERTAIN, analyze
 from kineme_backend.emotion.choices import Method
 from kineme_backend.emotion.evaluation import evaluate
 from kineme_backend.emotion.metrics import Scores, score
 from kineme_backend.emotion.settings import TrainingSettings
 from kineme_backend.formats import read_corpus
-from kineme_backend.training import SHIPPED_EMOTIONS
+from kineme_backend.kinemes.discovery import fit_codebook
+from kineme_backend.training import SHIPPED_EMOTIONS, fit_shipped_recogniser
 
 from .measure import SHARED, table, yardstick
 
@@ -27,6 +30,28 @@ def stock(manifest: Path, emotions: tuple[str, ...] | None) -> Scores:
         named[tested] = model.predict([clips[i] for i in tested])
     names, truth = np.unique(labels, return_inverse=True)
     return score(truth, (named[:, None] == names).astype(float), speakers)
+
+
+def shipped_recipe() -> Scores:
+    clips = read_corpus(SHARED / "corpora" / "mpi", SHIPPED_EMOTIONS)
+    speakers, probabilities = np.array([clip.speaker for clip in clips]), np.empty((len(clips), len(SHIPPED_EMOTIONS)))
+    for speaker in np.unique(speakers):
+        known = [clip for clip in clips if clip.speaker != speaker]
+        codebook = fit_codebook([clip.motion for clip in known])
+        recogniser = fit_shipped_recogniser(known, codebook)
+        takes = recogniser.excerpts_of_all([clip.motion for clip in clips if clip.speaker == speaker], codebook)
+        probabilities[speakers == speaker] = recogniser.probabilities(takes)
+    return score(np.array([SHIPPED_EMOTIONS.index(clip.emotion) for clip in clips]), probabilities, speakers)
+
+
+def abroad() -> Iterator[list[object]]:
+    """The shipped model's labels, as shares of the time, on corpora that its recogniser has not met."""
+    for folder, emotion in ("reactidle", "idle"), ("ravdess", "joy"), ("ravdess", "sadness"):
+        seconds = Counter()
+        for clip in read_corpus(SHARED / "corpora" / folder, [emotion]):
+            for span in analyze(clip.motion, movements=False).emotions:
+                seconds[span.label] += span.end - span.start
+        yield [f"{folder}, {emotion}", *(f"{seconds[k] / seconds.total():.0%}" for k in (UNCERTAIN, *SHIPPED_EMOTIONS))]
 
 
 def row(corpus: str, method: str, scores: Scores, calibrated: bool = True) -> list[object]:
@@ -46,6 +71,8 @@ def rows() -> Iterator[list[object]]:
             if result.baseline_scores:
                 yield row(corpus, f"`{method}`, speaker baseline", result.baseline_scores)
                 largest = result.largest_class
+        if emotions == SHIPPED_EMOTIONS:
+            yield row(corpus, "`default`, as shipped", shipped_recipe())
         yield row(corpus, "stock pipeline", stock(manifest, emotions), calibrated=False)
         yield row(corpus, "largest class", largest, calibrated=False)
 
@@ -53,6 +80,7 @@ def rows() -> Iterator[list[object]]:
 def main() -> None:
     header = "Corpus", "Method", "Scored", "Accuracy", "Macro-F1", "Kappa", "Calibration error", "Labelled (right)"
     table("Emotion recognition, leaving out one speaker at a time", header, rows())
+    table("The shipped model on other corpora", ["Motion", UNCERTAIN, *SHIPPED_EMOTIONS], abroad())
 
 
 if __name__ == "__main__":

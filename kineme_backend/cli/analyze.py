@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @with_pool
 @with_reading
 def command(
-    files: Annotated[list[Path], Argument(help="Motion files, or folders of them.")],
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Motion files, or folders of them.")],
     reading: "ReadOptions",
     pool: Pool,
     print_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
@@ -29,7 +29,8 @@ def command(
     ] = None,
     model: ModelFile = None,
     baseline: Annotated[
-        list[Path] | None, Option(help="Judge against this speaker's recordings: a file or folder. Repeatable.")
+        list[Path] | None,
+        Option(metavar="PATH", help="Judge against this speaker's recordings: a file or folder. Repeatable."),
     ] = None,
     sequences: Annotated[Path | None, Option(help="Write a CSV of every window's kineme and error.")] = None,
     histograms: Annotated[Path | None, Option(help="Write a CSV of each take's shares of the kinemes.")] = None,
@@ -46,7 +47,12 @@ def command(
     from ..formats import MOTION_SUFFIXES, read_motion
     from ..model import load_model, model_path
 
-    paths, own = (find_inputs(named, MOTION_SUFFIXES) for named in (files, baseline or []))
+    paths, own = (
+        [path for path in find_inputs(named, MOTION_SUFFIXES) if path.name != "manifest.csv" or path in named]
+        for named in (files, baseline or [])
+    )
+    if not paths or (baseline and not own):
+        raise KinemeError("that folder holds only a manifest; name the folder of its clips")
     outputs = name_outputs([path.stem for path in paths], output, format, "csv") if output else [None] * len(paths)
     shared, tables = (model_path(model), *own), [table for table in (sequences, histograms) if table]
     refuse_overwrites(tables, [*paths, *shared])

@@ -31,7 +31,8 @@ def command(
     ] = None,
     print_json: Annotated[bool, Option("--json", help="Print JSON in place of text.")] = False,
     outputs: Annotated[
-        list[Path] | None, Option("--output", "-o", help="Write a .html, .json or .txt report. Repeatable.")
+        list[Path] | None,
+        Option("--output", "-o", metavar="FILE", help="Write a .html, .json or .txt report. Repeatable."),
     ] = None,
 ) -> None:
     """Cross-validate an emotion recogniser, by default leaving out one speaker at a time.

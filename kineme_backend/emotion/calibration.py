@@ -24,8 +24,9 @@ def softmax(scores: Array) -> Array:
 
 def supported(probabilities: Array) -> Array:
     """(..., emotions) probabilities as (...) whether they support their most probable emotion."""
-    *_, second, top = 0, *np.moveaxis(np.sort(probabilities, axis=-1), -1, 0)
-    return np.asarray(top >= np.maximum(LEAST_PROBABILITY, LEAST_LEAD * second))
+    # A model with one emotion is no evidence for it: that emotion is then its own runner-up.
+    best = np.sort(probabilities, axis=-1)[..., -2:]
+    return np.asarray(best[..., -1] >= np.maximum(LEAST_PROBABILITY, LEAST_LEAD * best[..., 0]))
 
 
 def name_emotions(probabilities: Array, emotions: Sequence[str]) -> list[str]:
@@ -62,9 +63,13 @@ class Calibration:
             # The penalty settles on a low gain where that fits as well as a high one with many lapses.
             fits.append(np.log(chances) @ targets + np.log1p(-chances) @ (1 - targets) - LAPSE_PENALTY * lapse)
         if np.max(fits) < fits[0][0] + LEAST_EVIDENCE:
-            return cls(float(gains[0]), float(LAPSES[0]))
+            return NO_SKILL
         row, column = np.unravel_index(np.argmax(fits), (len(LAPSES), len(gains)))
         return cls(float(gains[column]), float(LAPSES[row]))
 
     def probabilities(self, scores: Array) -> Array:
         return (1 - self.lapse) * softmax(self.gain * scores) + self.lapse / scores.shape[-1]
+
+
+NO_SKILL = Calibration(lapse=0.99)
+"""For a classifier that has not shown any: the probabilities are all but equal."""

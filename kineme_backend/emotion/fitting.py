@@ -9,7 +9,7 @@ from ..arrays import Array
 from ..corpus import Clip
 from ..kinemes.codebook import Codebook
 from .baselines import RawHmms, RawSvm
-from .calibration import Calibration
+from .calibration import NO_SKILL, Calibration
 from .ensemble_fitting import fit_for_baselines, fit_for_strangers
 from .examples import Examples
 from .features import measure
@@ -51,8 +51,7 @@ def fit_recogniser(
         return Recogniser(emotions, settings.series_s, *alone, fit_for_baselines(features, examples, seed))
     fit = PAPER_METHODS[settings.method]
     scores, labels = _held_out(fit, examples, settings)
-    # With nothing to hold out there is no evidence of any skill, and the probabilities stay all but equal.
-    calibration = Calibration.fit(scores, labels) if len(labels) else Calibration(lapse=0.99)
+    calibration = Calibration.fit(scores, labels) if len(labels) else NO_SKILL
     return Recogniser(emotions, settings.series_s, fit(examples, settings), calibration)
 
 

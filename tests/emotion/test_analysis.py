@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from kineme_backend.analysis import UNCERTAIN, analyze, speaker_baseline
+from kineme_backend.corpus import Clip
+from kineme_backend.emotion.fitting import fit_recogniser
 from kineme_backend.errors import KinemeError
 from kineme_backend.formats import read_corpus, write_motion
 from kineme_backend.motion import HeadMotion
@@ -73,6 +75,12 @@ def test_one_speaker_or_one_emotion_gives_a_model_and_a_note(clips, note, caplog
     probabilities = analyze(act("anger"), train(clips, small())).probabilities
     assert max(probabilities, key=probabilities.get) == "anger"
     assert note in caplog.text
+
+
+def test_one_clip_of_each_emotion_proves_no_skill(trained):
+    clips = [Clip(act(emotion, 12), emotion) for emotion in ("anger", "joy")]
+    model = trained.with_parts(recogniser=fit_recogniser(clips, trained.codebook, small()))
+    assert analyze(act("anger"), model).probabilities == pytest.approx({"anger": 0.5, "joy": 0.5}, abs=0.01)
 
 
 def test_analysing_loads_no_learning_library(tmp_path):

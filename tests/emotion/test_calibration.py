@@ -26,3 +26,4 @@ def test_useless_scores_support_no_label_and_a_few_hits_give_no_certainty():
 def test_a_label_must_be_probable_and_well_ahead():
     rows = np.array([[0.6, 0.2, 0.2], [0.5, 0.25, 0.25], [0.58, 0.42, 0], [0.05, 0.3, 0.65]])
     assert name_emotions(rows, "abc") == ["a", "uncertain", "uncertain", "c"]
+    assert name_emotions(np.ones((1, 1)), "a") == ["uncertain"]

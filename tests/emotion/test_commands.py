@@ -63,6 +63,7 @@ def test_a_short_clip_gets_one_line_and_the_others_carry_on(kineme, takes):
     alone = kineme("analyze", takes / "blink.csv", fails=True)
     assert (alone.out, alone.err.count("\n")) == ("", 1)
     assert "blink.csv: too short to analyse" in alone.err
+    (takes / "manifest.csv").write_text("path,emotion\njoy.csv,joy\n")
     batch = kineme("analyze", takes, fails=True)
     assert [line.split(":")[0] for line in batch.out.splitlines()] == [str(takes / "anger.csv"), str(takes / "joy.csv")]
     assert "1 of 3 failed" in batch.err

@@ -16,7 +16,9 @@ def test_figures_agree_with_scikit_learn():
     assert scores.kappa.value == pytest.approx(metrics.cohen_kappa_score(truth, named))
     assert scores.macro_f1.value == pytest.approx(metrics.f1_score(truth, named, average="macro"))
     ours = [[estimate.value for estimate in column] for column in (scores.precision, scores.recall, scores.f1)]
-    np.testing.assert_allclose(ours, metrics.precision_recall_fscore_support(truth, named, zero_division=0)[:3])
+    np.testing.assert_allclose(
+        ours, metrics.precision_recall_fscore_support(truth, named, average=None, zero_division=0)[:3]
+    )
 
 
 def test_intervals_are_binomial_for_one_speaker_and_wider_where_speakers_differ():
