@@ -35,7 +35,8 @@ def command(
     timeline: Annotated[Path | None, Option(help="A span file whose labels are emotions or gestures.")] = None,
     transition: Annotated[float, Option(help="Seconds that a change of emotion takes.")] = 1.0,
     gesture: Annotated[
-        list[str] | None, Option(metavar="KIND@TIME", help=f"Such as nod@2 or 'shake x3 size=1.5@4': {', '.join(GESTURES)}.")
+        list[str] | None,
+        Option(metavar="KIND@TIME", help=f"Such as nod@2 or 'shake x3 size=1.5@4': {', '.join(GESTURES)}."),
     ] = None,
     amount: Annotated[str, Option(metavar="P,Y,R", help="Scales pitch, yaw and roll; one number scales all.")] = "1",
     tempo: Annotated[float, Option(help="2 is twice as fast.")] = 1.0,

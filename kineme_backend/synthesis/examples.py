@@ -13,12 +13,15 @@ from ..errors import KinemeError
 from ..kinemes.codebook import BLOCK, Codebook
 from .direction import NEUTRAL
 from .network import phase_weights
-from .performer import PHRASE_S, manner_of
+from .manner import manner_of, phrase_frames
 from .senses import HISTORY, STEP
 
 MIRROR = np.array([1, -1, -1])
 LABEL_EVERY = 3
 """Frames between the windows that are labelled."""
+MAX_SPEAKERS = 32
+"""More than this share their personas."""
+PHRASE_OVERLAP = 6
 MIN_PAST = 8
 """Recorded frames before an example. The rest of its history may be a reflection of them."""
 
@@ -39,6 +42,7 @@ class Batch:
     beginning: Array
     manners: Array
     emotions: Array
+    personas: Array
 
     def cues(self, kinemes: int) -> Array:
         """(n, PHASES * 2 * kinemes): the rows of the network's first layer that the kinemes select."""
@@ -47,9 +51,11 @@ class Batch:
 
 
 class Examples:
-    """Every frame of a corpus and of its mirror image, cut into phrases of one manner each.
+    """Every frame of a corpus and of its mirror image, in overlapping phrases of one manner each.
 
-    manners: (phrases, MANNER). owners: (phrases,) an index into `emotions`. lengths: (phrases,) frames.
+    size: frames in all.
+    manners: (phrases, MANNER). owners, personas: (phrases,) whose each is; an owner is an index into `emotions`.
+    follows: (emotions, kinemes + 1, kinemes) the chance of a kineme a hop after another or, last, after any.
     postures: (emotions, 3) degrees, which have been taken out of the motion.
     """
 
@@ -65,39 +71,60 @@ class Examples:
             raise KinemeError("no clip is long enough to learn a performance from; add clips of a few seconds")
         self.emotions = tuple(sorted({clip.emotion or NEUTRAL for _, clip in takes}))
         owners = [self.emotions.index(clip.emotion or NEUTRAL) for _, clip in takes]
+        speakers = {speaker: n for n, speaker in enumerate(dict.fromkeys(clip.speaker for _, clip in takes))}
+        personas = [speakers[clip.speaker] % MAX_SPEAKERS for _, clip in takes]
         motions, self.postures = [angles for angles, _ in takes], np.zeros((len(self.emotions), 3))
         # The paper's kinemes are postures, so there the posture has to stay in the motion.
         if settings.recipe != "paper":
             motions, self.postures = _centred(motions, [clip.speaker for _, clip in takes], owners)
             if mirror:
                 motions, owners = motions + [angles * MIRROR for angles in motions], owners * 2
+                personas += [persona + max(personas) + 1 for persona in personas]
                 self.postures[:, 1:] = 0
-        self._lay_out(motions, owners, codebook)
+        self.size = sum(map(len, motions))
+        self._lay_out(motions, owners, personas, codebook)
 
-    def _lay_out(self, motions: list[Array], owners: list[int], codebook: Codebook) -> None:
+    def _lay_out(self, motions: list[Array], owners: list[int], personas: list[int], codebook: Codebook) -> None:
         settings = self.settings
         margin = HISTORY + settings.window + settings.hop
         margin += -margin % LABEL_EVERY
         frames, windows, phrases, total = [], [], [], 0
-        for angles, owner in zip(motions, owners, strict=True):
+        for angles, owner, persona in zip(motions, owners, personas, strict=True):
             padding = ((margin, -len(angles) % LABEL_EVERY), (0, 0))
             frames.append(np.pad(angles, padding, "reflect", reflect_type="odd"))
             start, total = total + margin, total + len(frames[-1])
             windows.append(start + np.arange(0, len(angles) - settings.window + 1, LABEL_EVERY))
-            count = max(1, round(len(angles) / max(PHRASE_S * settings.rate_hz, 2 * HISTORY)))
-            edges = np.linspace(0, len(angles), count + 1).astype(int)
-            for a, b in zip(edges, edges[1:], strict=False):
-                first, last = max(a, MIN_PAST), min(b, len(angles) - STEP + 1)
-                phrases.append((start + first, last - first, owner, manner_of(angles[a:b])))
+            length = min(phrase_frames(settings), len(angles))
+            count = max(1, round(PHRASE_OVERLAP * (len(angles) - length + 1) / length))
+            firsts = (np.arange(count) + 0.5) * (len(angles) - length + 1) // count
+            firsts = firsts.astype(int)
+            manners = manner_of(angles[firsts[:, None] + np.arange(length)])
+            firsts, lasts = np.maximum(firsts, MIN_PAST), np.minimum(firsts + length, len(angles) - STEP + 1)
+            phrases.append((start + firsts, lasts - firsts, np.full(count, owner), np.full(count, persona), manners))
         self.frames = np.concatenate(frames).astype(np.float32)
-        self.firsts, self.lengths, self.owners, self.manners = map(np.array, zip(*phrases, strict=True))
+        self.firsts, self.lengths, self.owners, self.personas, self.manners = map(
+            np.concatenate, zip(*phrases, strict=True)
+        )
         starts, self.labels = np.concatenate(windows), np.full(total // LABEL_EVERY + 1, -1)
         for block in np.array_split(starts, len(starts) // BLOCK + 1):
             cut = self.frames.take(block[:, None] + np.arange(settings.window), axis=0)
             self.labels[block // LABEL_EVERY] = codebook.label(cut)
+        self.follows = self._follows(
+            np.repeat(owners, [len(own) // LABEL_EVERY for own in frames]), len(codebook.names)
+        )
         # One emotion's long recordings must not crowd out the others.
         totals = np.bincount(self.owners, self.lengths)
         self.odds = np.cumsum(self.lengths * np.minimum(1, 1.5 * np.median(totals) / totals)[self.owners])
+
+    def _follows(self, owners: Array, kinemes: int) -> Array:
+        apart = max(1, round(self.settings.hop / LABEL_EVERY))
+        counts = np.zeros((len(self.emotions), kinemes + 1, kinemes + 1))
+        np.add.at(
+            counts, (owners[apart:], self.labels[: len(owners) - apart], self.labels[apart : len(owners)]), 1 / apart
+        )
+        counts[:, -1] = counts[:, :-1].sum(axis=1)
+        counts = counts[..., :-1] + 2 / kinemes
+        return np.asarray(counts / counts.sum(axis=2, keepdims=True))
 
     def draw(self, count: int, rng: np.random.Generator, at_hop: bool = False) -> Batch:
         """Moments at random, anywhere in a hop or only at its start."""
@@ -120,6 +147,7 @@ class Examples:
             beginning,
             self.manners[phrases],
             self.owners[phrases],
+            self.personas[phrases],
         )
 
 

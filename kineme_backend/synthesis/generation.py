@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import KinemeError
+from ..files import PathLike
 from ..kinemes.codebook import Codebook
 from ..model import Model, load_model
 from ..motion import HeadMotion, Source
@@ -45,9 +46,9 @@ class Performance:
         return cropped(self.codebook.encode(self.motion).spans(), *self.within)
 
 
-def generate(direction: Direction | None = None, model: Model | None = None) -> Performance:
+def generate(direction: Direction | None = None, model: Model | PathLike | None = None) -> Performance:
     """`round(seconds * fps)` frames from time 0. The same direction and model give the same motion."""
-    direction, model = direction or Direction(), model or load_model()
+    direction, model = direction or Direction(), load_model(model)
     speech = hear(direction.sounds) if direction.sounds else None
     seconds = direction.seconds or _natural_seconds(direction, speech, model)
     frames = max(1, round(seconds * direction.fps))
@@ -67,7 +68,9 @@ def _natural_seconds(direction: Direction, speech: Speech | None, model: Model) 
     return max(cue.end for cue in direction.timeline) if direction.timeline else DEFAULT_SECONDS
 
 
-def perform(kinemes: Sequence[int], direction: Direction | None = None, model: Model | None = None) -> Performance:
+def perform(
+    kinemes: Sequence[int], direction: Direction | None = None, model: Model | PathLike | None = None
+) -> Performance:
     """Perform these kinemes, one a hop as in `KinemeSequence.ids`, for as long as they take."""
     if not len(kinemes):
         raise KinemeError("there are no kinemes to perform")
@@ -75,14 +78,18 @@ def perform(kinemes: Sequence[int], direction: Direction | None = None, model: M
 
 
 def redo(
-    motion: HeadMotion, start_s: float, end_s: float, direction: Direction | None = None, model: Model | None = None
+    motion: HeadMotion,
+    start_s: float,
+    end_s: float,
+    direction: Direction | None = None,
+    model: Model | PathLike | None = None,
 ) -> Performance:
     """The motion with a new performance between two times, and every other sample as it was.
 
     The direction's times are on the motion's clock, and its seconds, fps and loop are ignored. The labels cover only
     the range.
     """
-    direction, model = direction or Direction(), model or load_model()
+    direction, model = direction or Direction(), load_model(model)
     motion.require_angles()
     if (np.diff(motion.times) <= 0).any():
         raise KinemeError(f"{motion.source.name}: its times must rise; `kineme convert` can clean it")
@@ -113,12 +120,12 @@ def _joined(old: Array, new: Array, since: Array, until: Array) -> Array:
     return np.asarray(old + ease(np.minimum(since, until) / join_s)[:, None] * (within_limits(moved) - old))
 
 
-def emotions_of(model: Model | None = None) -> list[str]:
+def emotions_of(model: Model | PathLike | None = None) -> list[str]:
     """The emotions that a model can perform."""
-    return Cast((model or load_model()).performer.emotions, load_traits()).names
+    return Cast(load_model(model).performer.emotions, load_traits()).names
 
 
-def is_emotion(text: str, model: Model | None = None) -> bool:
+def is_emotion(text: str, model: Model | PathLike | None = None) -> bool:
     """Whether a label, such as a marker's name, is an emotion, a synonym or a blend, with or without an intensity."""
     cast = Cast(emotions_of(model), load_traits())
     try:

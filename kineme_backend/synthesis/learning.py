@@ -57,7 +57,9 @@ def network_gradients(weights: Sequence[Array], inputs: Array, targets: Array) -
     return loss, [inputs.T @ (blame * (layers[0] > 0)), *gradients[::-1]]
 
 
-def descend(weights: Sequence[Array], gradients: Callable[[], list[Array]], rounds: int, rate: float, task: str) -> None:
+def descend(
+    weights: Sequence[Array], gradients: Callable[[], list[Array]], rounds: int, rate: float, task: str
+) -> None:
     """Improve the matrices in place, with a rate that falls to 0."""
     optimisers = [_Optimiser(matrix) for matrix in weights]
     usual = np.inf

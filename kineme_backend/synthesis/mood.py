@@ -10,13 +10,11 @@ from ..model import Model
 from ..spans import Span
 from .curves import smooth
 from .direction import Direction
-from .performer import MANNER
+from .manner import MANNER
 from .traits import Cast, load_traits
 
 SETTLING_S = 0.3
 """Even a sudden change of emotion takes this long."""
-MANNER_LIMIT = 2.5
-"""How far a manner may be from the usual one, in its log units: the network knows nothing beyond."""
 
 
 class Mood:
@@ -86,15 +84,15 @@ class Mood:
         """(rows, the performer's emotions) shares."""
         return np.asarray(self.recorded[rows] @ self.sources)
 
-    def manners(self, rows: Array, variety: Array) -> Array:
-        """(rows, MANNER) from the usual manner, given (rows, MANNER) standard normal numbers."""
-        means = self.sources @ self.performer.manners
+    def shifts(self, rows: Array) -> Array:
+        """(rows, MANNER) from the recorded manner."""
         factors = self._authored("pitch_energy", "yaw_energy", "roll_energy", "sharpness", "pauses")
-        excess = self.excess[rows]
-        typical = self.recorded[rows] @ means + excess @ (self._leaning(means) + np.log(factors) * [1, 1, 1, 2, 1])
-        spreads = (self.mixes(rows) @ self.performer.spreads.reshape(-1, MANNER**2)).reshape(-1, MANNER, MANNER)
-        varied = np.einsum("nij,nj->ni", spreads, variety) / (1 + excess @ self._authored("lean"))
-        return np.asarray(np.clip(typical + varied - self.performer.usual_manner, -MANNER_LIMIT, MANNER_LIMIT))
+        authored = np.log(factors) * [1, 1, 1, 2, 1] @ np.eye(factors.shape[1], MANNER)
+        return np.asarray(self.excess[rows] @ (self._leaning(self.sources @ self.performer.manners) + authored))
+
+    def variety(self, rows: Array) -> Array:
+        """(rows, 1) shares of the recorded variety of manners."""
+        return np.asarray(1 / (1 + 2 * self.excess[rows] @ self._authored("lean")))
 
     def leanings(self, rows: Array) -> Array:
         """(rows, kinemes) log odds for the kinemes that tell each emotion from neutral."""

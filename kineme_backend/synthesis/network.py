@@ -28,6 +28,7 @@ class Network:
     """The next `STEP` velocities are `recent @ inertia + (draw @ colour) * roughness`, with `draw` from the mixture.
 
     centre, scale: standardise the senses.
+    ceiling: a roughness that few recorded moments pass.
     first: its rows take the senses, the context, and for each of `PHASES` the ending and the beginning kineme.
     hidden, last: the last row of each is its bias.
     gate: from the senses and the context, how much likelier each kineme is to begin now than the HMM alone says.
@@ -35,6 +36,7 @@ class Network:
 
     centre: Annotated[Array, "senses"]
     scale: Annotated[Array, "senses"]
+    ceiling: Annotated[Array, "3"]
     inertia: Annotated[Array, "recent size"]
     colour: Annotated[Array, "size size"]
     first: Annotated[Array, "inputs units"]
@@ -48,7 +50,7 @@ class Network:
             (len(self.centre), *self.inertia.shape) != (SENSES, 3 * RECENT, SIZE)
             or self.first.shape != (known + 2 * PHASES * kinemes, biased - 1)
             or outputs % OUTPUTS
-            or not min(outputs, self.scale.min()) > 0
+            or not min(outputs, self.scale.min(), self.ceiling.min()) > 0
         ):
             raise ValueError("the performer's layers do not fit together")
 
@@ -60,5 +62,5 @@ def forward(entry: Array, hidden: Array, last: Array) -> tuple[list[Array], Arra
     """From the first layer's (n, units) sums, each layer's activity and the (n, Gaussians * OUTPUTS) mixture."""
     layers = [np.maximum(entry, 0)]
     for weights in hidden:
-        layers.append(layers[-1] + np.maximum(layers[-1] @ weights[:-1] + weights[-1], 0))
-    return layers, layers[-1] @ last[:-1] + last[-1]
+        layers.append(layers[-1] + np.maximum(layers[-1].dot(weights[:-1]) + weights[-1], 0))
+    return layers, layers[-1].dot(last[:-1]) + last[-1]

@@ -38,4 +38,6 @@ def stillness_pace(stillness: float, times: Array, rng: np.random.Generator) -> 
 
 def gesture_pace(moves: Sequence[Move], times: Array) -> Array:
     """(times,) factors: the rest of the motion makes way, so that a gesture reads."""
-    return _slowed(np.array([(move.times[0] - 0.1, move.times[-1]) for move in moves]).reshape(-1, 2), times, GESTURE_PACE)
+    return _slowed(
+        np.array([(move.times[0] - 0.1, move.times[-1]) for move in moves]).reshape(-1, 2), times, GESTURE_PACE
+    )

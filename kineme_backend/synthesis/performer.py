@@ -6,21 +6,23 @@ from typing import Annotated
 import numpy as np
 
 from ..arrays import Array
+from .manner import MANNER
 from .network import Network
 from .senses import SENSES
 
-MANNER = 5
-"""A manner is the log speed of pitch, yaw and roll over a few seconds, and the log of how quickly they change."""
-PHRASE_S = 4.5
-"""About how long one manner lasts."""
+MANNER_LIMIT = 2.5
+"""How far a manner may be from the usual one: the network knows nothing beyond."""
 
 
 @dataclass(frozen=True, eq=False)
 class Performer:
-    """How kinemes are performed, and what each emotion's recordings were like.
+    """How kinemes are performed. A persona is one speaker's way of moving, or its mirror image.
 
-    postures: mean degrees, from the neutral pose.
-    manners, spreads: each emotion's manners are `manners[e] + spreads[e] @ z`, with `z` standard normal.
+    postures: each emotion's mean degrees.
+    manners: each emotion's mean manner.
+    casting: how often each persona performs each emotion.
+    habits, spreads: a persona's manners are its emotion's plus `habits[p] + spreads[p] @ z`, for a standard normal `z`.
+    corrections, gains: the network performs the manners that are wanted if they are shifted and spread by these.
     usual_manner: what the network's manner is measured from.
     style: the name of the style that the model was adapted to, if any.
     """
@@ -28,20 +30,32 @@ class Performer:
     network: Network
     emotions: tuple[str, ...]
     postures: Annotated[Array, "emotions 3"]
-    manners: Annotated[Array, "emotions 5"]
-    spreads: Annotated[Array, "emotions 5 5"]
-    usual_manner: Annotated[Array, "5"]
+    manners: Annotated[Array, "emotions manner"]
+    casting: Annotated[Array, "emotions personas"]
+    habits: Annotated[Array, "personas manner"]
+    spreads: Annotated[Array, "personas manner manner"]
+    corrections: Annotated[Array, "emotions manner"]
+    gains: Annotated[Array, "manner"]
+    usual_manner: Annotated[Array, "manner"]
     style: str = ""
 
     def __post_init__(self) -> None:
-        if not 0 < len(self.emotions) == len(self.postures) == len(self.network.gate) - SENSES - MANNER:
-            raise ValueError("the performer's arrays do not fit its emotions")
+        emotions, personas = self.casting.shape
+        sizes = len(self.emotions), len(self.gains), len(self.network.gate)
+        if not emotions * personas or sizes != (emotions, MANNER, SENSES + MANNER + emotions + personas):
+            raise ValueError("the performer's arrays do not fit together")
 
+    def contexts(
+        self, mixes: Array, normals: Array, uniforms: Array, shifts: Array | float = 0.0, variety: Array | float = 1.0
+    ) -> Array:
+        """The network's (hops, MANNER + emotions + personas) context.
 
-def manner_of(angles: Array) -> Array:
-    """(frames, 3) degrees as a (MANNER,) manner."""
-    velocity = np.diff(angles, axis=0)
-    speeds, changes = np.abs(velocity).mean(axis=0) + 0.003, np.abs(np.diff(velocity, axis=0)).mean(axis=0) + 0.001
-    overall = np.linalg.norm(velocity, axis=1) + 0.01
-    unevenness = np.log(overall.mean()) - np.log(overall).mean()
-    return np.append(np.log(speeds), [2 * np.log(changes.sum() / speeds.sum()), np.log(unevenness + 0.02)])
+        mixes: (hops, emotions) shares. normals, uniforms: as from `manner.luck`. shifts: (hops, MANNER) to add.
+        variety: (hops, 1), from 0 for the emotion's average persona and manner to 1 for all that was recorded.
+        """
+        casting = mixes @ self.casting
+        personas = (casting.cumsum(axis=1)[:, :-1] < uniforms[:, None]).sum(axis=1)
+        varied = self.habits[personas] + np.einsum("nij,nj->ni", self.spreads[personas], normals)
+        manners = mixes @ (self.manners + self.corrections) - self.usual_manner + shifts + variety * self.gains * varied
+        casting += variety * ((personas[:, None] == np.arange(len(self.habits))) - casting)
+        return np.hstack([np.clip(manners, -MANNER_LIMIT, MANNER_LIMIT), mixes, casting])

@@ -25,10 +25,10 @@ def sense(histories: Array) -> tuple[Array, Array, Array]:
     look much alike, so one small network serves for both.
     """
     taps, squares, floors, divisors = _tables(histories.dtype)
-    tapped = histories @ taps
+    tapped = histories.dot(taps)
     signed, recent, series = tapped[:, :36], tapped[:, 36 : 36 + 3 * RECENT], tapped[:, 36 + 3 * RECENT :]
-    logs = np.log((series * series) @ squares + floors)
-    units = np.exp(logs @ divisors)
+    logs = np.log((series * series).dot(squares) + floors)
+    units = np.exp(logs.dot(divisors))
     shapes = np.arcsinh(signed * units[:, :36])
     return np.concatenate([shapes, logs[:, :15], units[:, 36:42]], axis=1), units[:, 42:], recent
 

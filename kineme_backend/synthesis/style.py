@@ -6,12 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import Array
 from ..corpus import Clip
 from ..errors import KinemeError
+from ..files import PathLike
 from ..model import Model, load_model
 from ..motion import HeadMotion
 from .examples import Examples
-from .fitting import learn, spread_of
+from .fitting import learn_motion, spread_of
+from .performer import Performer
 
 MIN_SECONDS = 30.0
 MIN_DEG_S = 0.3
@@ -19,32 +22,49 @@ ROUNDS = 60
 RATE = 1e-3
 
 
-def adapt_style(motions: Sequence[HeadMotion], model: Model | None = None, name: str = "") -> Model:
+def adapt_style(motions: Sequence[HeadMotion], model: Model | PathLike | None = None, name: str = "") -> Model:
     """The model, moving as these takes do. Their emotion is not asked: they count as the person's average.
 
     Every emotion keeps its difference from that average. A minute of motion is good, and more is better.
     """
-    model = model or load_model()
-    performer, settings = deepcopy(model.performer), model.codebook.settings
+    model = load_model(model)
+    settings = model.codebook.settings
     for motion in motions:
         motion.require_angles()
     sources = motions[0].source.name if len(motions) == 1 else f"the {len(motions)} takes"
     if (seconds := sum(motion.duration_s * motion.present.mean() for motion in motions)) < MIN_SECONDS - 0.5:
-        raise KinemeError(f"{sources}: {seconds:.0f} s of motion is too little for a style; give {MIN_SECONDS:g} s or more")
+        raise KinemeError(
+            f"{sources}: {seconds:.0f} s of motion is too little for a style; give {MIN_SECONDS:g} s or more"
+        )
     # Each take has its own zero. One person's lopsidedness is part of their style, so nothing is mirrored.
     examples = Examples([Clip(m, speaker=str(n)) for n, m in enumerate(motions)], model.codebook, mirror=False)
     if np.exp(examples.manners[:, :3].max()) * settings.rate_hz < MIN_DEG_S:
         raise KinemeError(f"{sources}: the head hardly moves, so there is no style to learn")
-    average = np.median(performer.manners, axis=0)
-    variety = np.mean(performer.spreads @ performer.spreads.swapaxes(1, 2), axis=0)
-    performer = replace(
-        performer,
-        manners=performer.manners - average + examples.manners.mean(axis=0),
-        spreads=np.repeat(spread_of(examples.manners, variety)[None], len(performer.emotions), axis=0),
-        style=name,
-    )
+    performer = _as_one_persona(model.performer, examples.manners, name)
     rng = np.random.default_rng(0)
     examples.owners = rng.integers(len(performer.emotions), size=len(examples.owners))
-    learn(performer, examples, ROUNDS, RATE, rng)
+    examples.personas[:] = 0
+    learn_motion(performer, examples, ROUNDS, RATE, rng)
     credit = f"{model.credit} Adapted to the style {name or 'of other takes'}.".strip()
     return replace(model, credit=credit).with_parts(performer=performer)
+
+
+def _as_one_persona(performer: Performer, manners: Array, name: str) -> Performer:
+    """A copy whose only persona has these (n, MANNER) manners, and otherwise begins as the average of the personas."""
+    network, shares = deepcopy(performer.network), performer.casting.mean(axis=0)
+    last = len(network.gate)
+    first = last - len(shares)
+    entry, gate = (
+        np.vstack([rows[:first], shares @ rows[first:last], rows[last:]], dtype=np.float32)
+        for rows in (network.first, network.gate)
+    )
+    variety = np.tensordot(shares, performer.spreads @ performer.spreads.swapaxes(1, 2), axes=1)
+    return replace(
+        performer,
+        network=replace(network, first=entry, gate=gate),
+        manners=performer.manners - np.median(performer.manners, axis=0) + manners.mean(axis=0),
+        casting=np.ones((len(performer.emotions), 1)),
+        habits=np.zeros_like(manners[:1]),
+        spreads=spread_of(manners, variety)[None],
+        style=name,
+    )

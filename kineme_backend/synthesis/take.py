@@ -13,9 +13,9 @@ from ..spans import Span
 from .curves import ease, spline
 from .direction import Direction, check_range
 from .gestures import accents, agreements, gesture_move
+from .manner import PAUSES, luck
 from .mood import Mood
 from .pacing import gesture_pace, speech_pace, stillness_pace
-from .performer import MANNER, PHRASE_S
 from .rollout import Plan, roll_out
 from .speech import Speech
 
@@ -23,7 +23,7 @@ MARGIN_S = 1.0
 """The take exists for this long before and after the clip. A loop blends its end into what precedes its start."""
 WARM_UP_S = 1.5
 LISTENING_SIZE, LISTENING_TEMPO = 0.5, 0.8
-SPEAKING_MANNER = np.array([0, 0, 0, 0, -0.4])
+SPEAKING_PAUSES = -0.8
 """A speaker's pauses come from the sound, so fewer are left to chance."""
 
 
@@ -39,16 +39,18 @@ class Take:
         self.times = np.arange(-self.margin, ceil(seconds * rate_hz) + self.margin) / rate_hz
         self.mood = Mood(direction, model, self.times, seconds)
         # A stream each, so that one control does not reshuffle what the others do.
-        seeds = np.random.SeedSequence([int(direction.seed), self.mood.key()]).spawn(6)
-        for_kinemes, for_phrases, for_manners, for_holds, for_gestures, for_speech = map(np.random.default_rng, seeds)
+        seeds = np.random.SeedSequence([int(direction.seed), self.mood.key()]).spawn(5)
+        for_kinemes, for_manners, for_holds, for_gestures, for_speech = map(np.random.default_rng, seeds)
 
         self.gestures = [gesture_move(gesture, for_gestures, direction.tempo**0.5) for gesture in direction.gestures]
         self.beats = (agreements if direction.listening else accents)(speech, for_speech) if speech else []
         speaking = speech if not direction.listening else None
         pace = self._pace(speaking, for_holds)
         self.clock, self.lead = self._clock(pace)
-        plan = self._plan(bool(speaking), for_phrases, for_manners)
-        self.performed, self.kinemes = roll_out(plan, model.performer.network, self.codebook, self.mood.hmms, for_kinemes)
+        plan = self._plan(bool(speaking), for_manners)
+        self.performed, self.kinemes = roll_out(
+            plan, model.performer.network, self.codebook, self.mood.hmms, for_kinemes
+        )
 
     def _pace(self, speaking: Speech | None, rng: np.random.Generator) -> Array:
         direction = self.direction
@@ -71,18 +73,18 @@ class Take:
         lead = ceil((WARM_UP_S * settings.rate_hz + max(-clock[0], 1.5 * self.margin)) / settings.hop)
         return clock + lead * settings.hop, lead
 
-    def _plan(self, speaking: bool, for_phrases: np.random.Generator, for_manners: np.random.Generator) -> Plan:
+    def _plan(self, speaking: bool, rng: np.random.Generator) -> Plan:
         settings, given = self.codebook.settings, self.direction.kinemes
         middles = (np.arange(int(self.clock[-1] + 4) // settings.hop + 1) + 0.5) * settings.hop
         rows = np.minimum(self.clock.searchsorted(middles), len(self.times) - 1)
-        phrase_ends = (for_phrases.uniform(0.5, 1.5, len(rows) * settings.hop) * PHRASE_S * settings.rate_hz).cumsum()
-        phrases = phrase_ends.searchsorted(middles)
-        variety = for_manners.standard_normal((phrases[-1] + 1, MANNER))[phrases] * (not given)
-        manners, mixes = self.mood.manners(rows, variety) + speaking * SPEAKING_MANNER, self.mood.mixes(rows)
+        mixes, shifts = self.mood.mixes(rows), self.mood.shifts(rows)
+        shifts[:, PAUSES] += speaking * SPEAKING_PAUSES
+        variety = self.mood.variety(rows) * (not given)
+        contexts = self.mood.performer.contexts(mixes, *luck(len(rows), settings, rng), shifts, variety)
         kinemes = np.full(len(rows), -1)
         asked = kinemes[self.lead : self.lead + len(given)]
         asked[:] = given[: len(asked)]
-        return Plan(np.hstack([manners, mixes]), mixes, self.mood.leanings(rows), kinemes)
+        return Plan(contexts, mixes, self.mood.leanings(rows), kinemes)
 
     def angles(self, times: Array) -> Array:
         """(n, 3) degrees at rising times within the clip, before the neck's limits."""
@@ -133,4 +135,7 @@ class Take:
 
 def cropped(spans: Sequence[Span], start: float, end: float) -> list[Span]:
     inside = (span for span in spans if span.end > start and span.start < end)
-    return [s if start <= s.start and s.end <= end else replace(s, start=max(s.start, start), end=min(s.end, end)) for s in inside]
+    return [
+        s if start <= s.start and s.end <= end else replace(s, start=max(s.start, start), end=min(s.end, end))
+        for s in inside
+    ]

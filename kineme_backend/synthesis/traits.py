@@ -61,7 +61,10 @@ def _read(path: PathLike, base: Mapping[str, Traits]) -> Mapping[str, Traits]:
             raise KinemeError(f"{path}: needs a header with emotion and any of {', '.join(COLUMNS.values())}")
         if unknown := [key for key in found.keys if key not in (*COLUMNS, "emotion", "")]:
             raise KinemeError(f"{path}: unknown column {unknown[0]!r}: choose from {', '.join(COLUMNS.values())}")
-        rows = [(line, {key: cell for key, cell in zip(found.keys, cells, strict=False) if cell}) for line, cells in found.records()]
+        rows = [
+            (line, {key: cell for key, cell in zip(found.keys, cells, strict=False) if cell})
+            for line, cells in found.records()
+        ]
     table = dict(base)
     for line, row in rows:
         name = _canonical(row.get("emotion", "").casefold(), table)
