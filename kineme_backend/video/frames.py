@@ -16,6 +16,8 @@ from ..progress import log, steps
 
 # Their first plane is a grey picture already.
 LUMA_FIRST = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12"}
+# Before PyAV 19, a title that is not UTF-8 would stop the reading.
+ANY_TITLE: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 def window(centre: Array, side: float, angle: float = 0.0) -> Array:
@@ -72,7 +74,7 @@ def read_frames(path: PathLike, task: str) -> Iterator[Frame]:
     # An open file keeps FFmpeg from taking the name for an address or a pattern.
     with reading(path) as name, name.open("rb") as file:
         try:
-            with av.open(file, metadata_errors="replace", options={"protocol_whitelist": "none"}) as container:
+            with av.open(file, "r", options={"protocol_whitelist": "none"}, **ANY_TITLE) as container:
                 yield from _frames(container, path, task)
         except av.FFmpegError as error:
             raise KinemeError(f"{path}: not a video, or damaged or cut short ({error.strerror})") from error
