@@ -15,14 +15,14 @@ OVERLAP = 0.3
 THUMBNAIL_PX = 96
 CHANGED_GREYS = 12
 EVERY_S = 0.2
-TILES_A_SECOND = 4
+TILES_A_SECOND = 2
 TILES_A_SECOND_WITH_NO_FACE = 60
 
 
 class Search:
     """Tiles cover the picture at several scales. One is searched again only once it has changed, on a budget.
 
-    The budget starts with one search of everything, and is renewed when a face is lost.
+    The budget starts at three searches of everything, and is full again when a face is lost.
     """
 
     def __init__(self, frame: Frame) -> None:
@@ -33,17 +33,17 @@ class Search:
         self._tile_cells = [self._cells(tile) for tile in self._tiles]
         self._seen: dict[int, Array] = {}
         self._searched_s = np.full(len(self._tiles), -1.0)
-        self._budget, self._last_s = float(len(self._tiles)), -np.inf
+        self._budget, self._last_s = 0.0, -np.inf
 
     def renew(self) -> None:
-        self._budget, self._last_s = len(self._tiles), -np.inf
+        self._last_s = -np.inf
 
     def run(self, networks: Networks, frame: Frame, followed: list[Array]) -> list[Array]:
         """Windows around likely faces. `followed` holds the windows of those that are known."""
         if followed and frame.time < self._last_s + EVERY_S - 1e-3:
             return []
         rate = TILES_A_SECOND if followed else TILES_A_SECOND_WITH_NO_FACE
-        self._budget = min(self._budget + rate * (frame.time - self._last_s), len(self._tiles))
+        self._budget = min(self._budget + rate * (frame.time - self._last_s), 3 * len(self._tiles))
         self._last_s = frame.time
         if self._budget < 1:
             return []
