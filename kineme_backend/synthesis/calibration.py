@@ -41,7 +41,7 @@ def calibrated(
 
     for trust in steps(TRUST, "Rehearsing"):
         contexts = performer.contexts(mixes, *luck(len(mixes), codebook.settings, rng))
-        plan = Plan(contexts, mixes, np.zeros((len(mixes), kinemes)), np.full(len(mixes), -1))
+        plan = Plan.as_recorded(contexts, mixes, kinemes)
         angles, sampled = roll_out(plan, performer.network, codebook, chains, rng)
         asked = contexts[:, :MANNER].reshape(phrases, hops, MANNER).mean(axis=1)
         asked -= (performer.manners + performer.corrections - performer.usual_manner)[owners]

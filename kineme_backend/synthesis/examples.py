@@ -12,8 +12,8 @@ from ..corpus import Clip
 from ..errors import KinemeError
 from ..kinemes.codebook import BLOCK, Codebook
 from .direction import NEUTRAL
-from .network import phase_weights
 from .manner import manner_of, phrase_frames
+from .network import phase_weights
 from .senses import HISTORY, STEP
 
 MIRROR = np.array([1, -1, -1])

@@ -79,12 +79,12 @@ class Take:
         rows = np.minimum(self.clock.searchsorted(middles), len(self.times) - 1)
         mixes, shifts = self.mood.mixes(rows), self.mood.shifts(rows)
         shifts[:, PAUSES] += speaking * SPEAKING_PAUSES
-        variety = self.mood.variety(rows) * (not given)
-        contexts = self.mood.performer.contexts(mixes, *luck(len(rows), settings, rng), shifts, variety)
+        variety = self.mood.variety(rows)
+        contexts = self.mood.performer.contexts(mixes, *luck(len(rows), settings, rng), shifts, variety * (not given))
         kinemes = np.full(len(rows), -1)
         asked = kinemes[self.lead : self.lead + len(given)]
         asked[:] = given[: len(asked)]
-        return Plan(contexts, mixes, self.mood.leanings(rows), kinemes)
+        return Plan(contexts, mixes, self.mood.leanings(rows), kinemes, 1 / variety[:, 0])
 
     def angles(self, times: Array) -> Array:
         """(n, 3) degrees at rising times within the clip, before the neck's limits."""
@@ -94,7 +94,7 @@ class Take:
         for moves, angles in ((self.beats, beats), (self.gestures, gestures)):
             for move in moves:
                 # In a loop, what runs over one end comes in at the other.
-                laps = (-1, 0, 1) if direction.loop and 0 <= move.times[1] and move.times[0] < self.seconds else (0,)
+                laps = (-1, 0, 1) if direction.loop and move.times[1] >= 0 and move.times[0] < self.seconds else (0,)
                 for lap in laps:
                     move.add_to(angles, times + lap * self.seconds if lap else times)
         size = LISTENING_SIZE if direction.listening else 1

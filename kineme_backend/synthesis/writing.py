@@ -41,7 +41,7 @@ def read_timeline(path: PathLike) -> tuple[tuple[Cue, ...], tuple[Gesture, ...]]
 
 
 def numbered(direction: Direction, count: int) -> dict[str, Direction]:
-    """A file stem and a direction for each of several clips. The first keeps the seed, and no two seeds share a clip."""
+    """A file stem and a direction for each clip. The first keeps the seed, and no two seeds share a clip."""
     stem = "timeline" if direction.timeline else re.sub(r"[\W_]+", "-", direction.emotion).strip("-")[:60] or "clip"
     digits = max(3, len(str(count)))
     return {f"{stem}_{n + 1:0{digits}}": replace(direction, seed=direction.seed + (n << 64)) for n in range(count)}
