@@ -11,6 +11,7 @@ from .emotion.calibration import name_emotions
 from .emotion.excerpts import Excerpt
 from .emotion.features import Features
 from .emotion.recogniser import Recogniser
+from .files import PathLike
 from .kinemes.sequence import KinemeSequence
 from .model import Model, load_model
 from .motion import HeadMotion
@@ -38,7 +39,7 @@ class Analysis:
 
 def analyze(
     motion: HeadMotion,
-    model: Model | None = None,
+    model: Model | PathLike | None = None,
     *,
     allow_short: bool = False,
     baseline: Features | None = None,
@@ -48,7 +49,7 @@ def analyze(
 
     `baseline` comes from `speaker_baseline`. Without `movements`, nods and shakes are not looked for.
     """
-    model = model or load_model()
+    model = load_model(model)
     motion.require_angles()
     motion, recogniser = clean(motion), model.recogniser.given(baseline) if baseline else model.recogniser
     sequence = model.codebook.encode(motion)
@@ -70,9 +71,9 @@ def analyze(
     )
 
 
-def speaker_baseline(motions: Sequence[HeadMotion], model: Model | None = None) -> Features:
+def speaker_baseline(motions: Sequence[HeadMotion], model: Model | PathLike | None = None) -> Features:
     """A speaker's habits, from recordings in a variety of moods with the same zero as those to be analysed."""
-    model = model or load_model()
+    model = load_model(model)
     takes = model.recogniser.excerpts_of_all([clean(motion) for motion in motions], model.codebook)
     return model.recogniser.baseline([excerpt for take in takes for excerpt in take])
 

@@ -36,7 +36,7 @@ def train(clips: Sequence[Clip], settings: TrainingSettings | None = None, credi
         log.warning("The corpus has only %s, so the model can generate it but cannot recognise emotions", emotions[0])
     elif not can_hold_out_speakers(chosen.labels, chosen.speakers):
         log.warning(
-            "The corpus does not name two speakers of each emotion, so the probabilities are calibrated on held-out "
+            "The corpus names too few speakers to hold any out, so the probabilities are calibrated on held-out "
             "clips and hold for these speakers only"
         )
     seed = settings.codebook.seed
@@ -55,12 +55,13 @@ def train(clips: Sequence[Clip], settings: TrainingSettings | None = None, credi
 def fit_shipped_recogniser(clips: Sequence[Clip], codebook: Codebook) -> Recogniser:
     """For four of MPI's emotions, on takes from anywhere.
 
-    It leaves out posture, because a stranger's take may have any zero. It also learns from a copy of each clip with a
-    video tracker's jitter, which it would otherwise take for anger.
+    It leaves out posture, because a stranger's take may have any zero. It also learns from two copies of each clip:
+    one with a video tracker's jitter, which it would otherwise take for anger, and one softened by keying at 24 fps.
     """
     settings, rng = TrainingSettings(codebook=codebook.settings, posture=False), np.random.default_rng(0)
     clips = select([clip for clip in clips if clip.emotion in SHIPPED_EMOTIONS], settings).clips
     copies = [replace(clip, motion=_jittered(clip.motion, rng)) for clip in clips]
+    copies += [replace(clip, motion=clip.motion.resample(RATE_HZ).resample(24)) for clip in clips]
     return fit_recogniser(clips + copies, codebook, settings)
 
 
