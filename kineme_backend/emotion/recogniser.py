@@ -74,7 +74,7 @@ class Recogniser:
         """A speaker's habits, from excerpts of their recordings in a variety of moods."""
         kinemes = self._relative()[0].kinemes
         if len(excerpts) < BASELINE_EXCERPTS:
-            raise KinemeError(f"too little motion for a baseline: give {BASELINE_EXCERPTS} clips, or half a minute")
+            raise KinemeError(f"too little motion for a baseline: give {BASELINE_EXCERPTS} clips, or a take of 30 s")
         return habits(measure(excerpts, kinemes))
 
     def given(self, baseline: Features) -> "Recogniser":
