@@ -30,23 +30,30 @@ class _Child:
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.output)
 
     def call(self, request: tuple[Any, ...]) -> tuple[str, Any]:
-        assert self.process.stdin and self.process.stdout
-        try:
+        assert self.process.stdin
+        # A child that has died is found out by its missing answer.
+        with suppress(BrokenPipeError):
             pickle.dump(request, self.process.stdin)
             self.process.stdin.flush()
-            while True:
-                kind, content = pickle.load(self.process.stdout)
-                if kind == "progress":
-                    progress.report(*content)
-                elif kind == "log":
-                    progress.log.log(*content)
-                else:
-                    return kind, content
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-            status = self.process.wait()
+        while True:
+            kind, content = self._answer()
+            if kind == "progress":
+                progress.report(*content)
+            elif kind == "log":
+                progress.log.log(*content)
+            else:
+                return kind, content
+
+    def _answer(self) -> Any:
+        assert self.process.stdout
+        try:
+            return pickle.load(self.process.stdout)
+        except (EOFError, pickle.UnpicklingError):
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(5)
             self.output.seek(0)
-            last = self.output.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise KinemeError(f"Blender stopped with status {status}: {last or 'it gave no reason'}") from None
+            last = self.output.read().decode(errors="replace").strip().rpartition("\n")[2] or "it gave no reason"
+            raise KinemeError(f"Blender stopped with status {self.process.returncode}: {last}") from None
 
     def stop(self) -> None:
         """Give unfinished work the chance to remove its scratch files."""
