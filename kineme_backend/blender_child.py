@@ -15,7 +15,7 @@ from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Lock
 from typing import Any
 
@@ -126,8 +126,9 @@ def _serve() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        _serve()
-    except (EOFError, BrokenPipeError, KeyboardInterrupt, SystemExit):
-        # Blender's own shutdown is slow and can hang, and nothing is left to save.
-        os._exit(0)
+    # Blender's own shutdown is slow and can hang. All that it would do for us is to remove its temporary files.
+    with TemporaryDirectory(prefix="kineme-", ignore_cleanup_errors=True) as temporary:
+        os.environ.update(TMPDIR=temporary, TEMP=temporary)
+        with suppress(EOFError, BrokenPipeError, KeyboardInterrupt, SystemExit):
+            _serve()
+    os._exit(0)
