@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import KinemeError
 from ..files import PathLike
-from ..formats.manifest import _locate
+from ..formats.manifest import locate
 from ..formats.rows import decimal_mark, open_text, to_number
 from ..formats.table import find_table, first_line
 from ..progress import log
@@ -108,7 +108,7 @@ def _shot(cells: dict[str, str], folder: Path) -> Shot:
         raise KinemeError(f"has both a motion and a direction ({', '.join(directed)}); keep one")
     if not directed and not cells.keys() & {"motion", "audio"}:
         raise KinemeError("has nothing to play; give a motion, an emotion, a timeline or audio")
-    files = {key: _locate(folder, cells[key]) for key in FILES if key in cells}
+    files = {key: locate(folder, cells[key]) for key in FILES if key in cells}
     picture = RenderSettings(**_values(cells, PICTURE))
     source = files.get("motion") or Direction(**_values(cells, DIRECTION), fps=picture.fps or Direction.fps)
     rig = RigChoice(files.get("rig"), *map(cells.get, BONES))

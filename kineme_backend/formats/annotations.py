@@ -61,7 +61,7 @@ def write_spans(
     Every tier of the file `add_to` is kept. So is every tier of an editor's file at `path` that has other tiers than
     these. A new tier whose name is taken gets a number.
     """
-    tiers = dict(spans) if isinstance(spans, Mapping) else {ONLY_TIER: spans}
+    tiers: Tiers = spans if isinstance(spans, Mapping) else {ONLY_TIER: spans}
     target, suffix = Path(path), Path(path).suffix.lower()
     if suffix not in _MODULES:
         raise KinemeError(f"{path}: spans are written as {', '.join(SPAN_SUFFIXES)}; end the name with one of them")

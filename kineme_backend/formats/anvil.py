@@ -71,7 +71,7 @@ def _times(track: Element, parent: Times) -> Times:
 
 def _values(element: Element) -> dict[str, str]:
     values = {attribute.get("name", ""): text_of(attribute) for attribute in element.iterfind("attribute")}
-    return values | {"comment": text_of(comment) for comment in element.iterfind("comment")}
+    return values | {"comment": text_of(element.find("comment"))}
 
 
 def _label_key(track: str, values: list[dict[str, str]]) -> str:

@@ -49,14 +49,13 @@ def read_iemocap(folder: PathLike, options: ReadOptions | None = None) -> list[C
                 continue
             own = session / "sentences" / "MOCAP_head" / path.stem / f"{name}.txt"
             whole = session / "dialog" / "MOCAP_head" / path.name
+            motion = None
             if own.exists():
                 motion = read_text_motion(own, options)
             elif whole.exists():
                 dialog = dialog or read_text_motion(whole, options)
                 within = (dialog.times >= float(start)) & (dialog.times <= float(end))
                 motion = dialog[within] if within.any() else None
-            else:
-                motion = None
             if motion is None or not motion.has_angles:
                 absent.append(name)
                 continue

@@ -121,7 +121,7 @@ def _of_emotions(entries: list[Entry], wanted: set[str], source: Path) -> list[E
     return [(place, cells) for place, cells in entries if cells.get("emotion") in wanted]
 
 
-def _locate(folder: Path, written: str) -> Path:
+def locate(folder: Path, written: str) -> Path:
     """A path as written on any system: Windows has backslashes, and macOS keeps accents apart from their letters."""
     forward = written.replace("\\", "/")
     forms = [written, forward, unicodedata.normalize("NFC", forward), unicodedata.normalize("NFD", forward)]
@@ -133,8 +133,8 @@ def _locate(folder: Path, written: str) -> Path:
 
 
 def _clip(folder: Path, cells: dict[str, str], options: ReadOptions | None, tier: str | None) -> Clip:
-    motion = read_motion(_locate(folder, cells["path"]), options)
-    labels = read_spans(_locate(folder, cells["labels"]), cells.get("tier") or tier) if cells.get("labels") else None
+    motion = read_motion(locate(folder, cells["path"]), options)
+    labels = read_spans(locate(folder, cells["labels"]), cells.get("tier") or tier) if cells.get("labels") else None
     valence, arousal = (_rating(cells.get(role, ""), role) for role in ("valence", "arousal"))
     emotion, speaker = cells.get("emotion") or None, cells.get("speaker") or None
     return Clip(motion, emotion, speaker, None if labels is None else tuple(labels), valence, arousal, cells)

@@ -1,5 +1,6 @@
 """Kineme's motion CSV, and other plain tables of Euler angles, quaternions or a 2D track."""
 
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,8 @@ _NAMES = {
 KEYS = {role: names.split() for role, names in _NAMES.items()}
 
 
-def _chosen(keys: list[str], options: ReadOptions) -> dict[str, str]:
+@lru_cache(maxsize=64)
+def _chosen(keys: tuple[str, ...], options: ReadOptions) -> dict[str, str]:
     """The key of each role that the table has."""
     chosen = {role: key for role, known in KEYS.items() if (key := next((k for k in known if k in keys), None))}
     for role, name in options.columns.items():
@@ -41,7 +43,7 @@ def _chosen(keys: list[str], options: ReadOptions) -> dict[str, str]:
 
 
 def _pose_roles(keys: list[str], options: ReadOptions) -> tuple[str, ...]:
-    chosen = _chosen(keys, options)
+    chosen = _chosen(tuple(keys), options)
     kinds = sorted((AXES, QUATERNION, ABOUT_AXES, TRACK), key=lambda roles: options.columns.keys().isdisjoint(roles))
     # Beside a z, x and y are no place in a picture.
     flat = "x" in options.columns or not {"z", *AXES} & set(keys)
@@ -65,7 +67,7 @@ def is_numbers(keys: list[str]) -> bool:
 
 
 def read_motion_table(table: Table, options: ReadOptions) -> HeadMotion:
-    chosen, roles = _chosen(table.keys, options), _pose_roles(table.keys, options)
+    chosen, roles = _chosen(tuple(table.keys), options), _pose_roles(table.keys, options)
     if not roles:
         raise KinemeError(f"{table.name}: has {len(table.keys)} columns, in which --columns does not give a whole pose")
     tracked = roles == TRACK or (roles == AXES and chosen.keys() >= set(TRACK) and "z" not in table.keys)

@@ -1,6 +1,7 @@
 """Reading and writing motion in any format."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,8 +20,9 @@ from .bvh_writer import write_bvh
 from .limits import MAX_DURATION_S, MAX_RATE_HZ
 from .options import ReadOptions
 from .rows import open_text
-from .table import find_table, first_line
+from .table import Table, find_table, first_line
 
+Reader = Callable[[Table, ReadOptions], HeadMotion]
 BLENDER_SUFFIXES = (".fbx", ".glb", ".gltf", ".blend")
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".bvh")
 MOTION_SUFFIXES = (*TEXT_SUFFIXES, *BLENDER_SUFFIXES, *VIDEO_SUFFIXES)
@@ -62,7 +64,7 @@ def _recognise(file: TextIO, options: ReadOptions) -> HeadMotion:
 
         file.seek(0)
         return read_bvh(file, options)
-    readers = {
+    readers: dict[Reader, Callable[[list[str]], bool]] = {
         openface.read_openface: openface.is_header,
         livelink.read_livelink: livelink.is_header,
         iemocap_head.read_head_file: iemocap_head.is_header,

@@ -82,6 +82,7 @@ class Rows:
     delimiter: str | None
     names: Sequence[str]
     cut_off: bool = False
+    keep_empty: bool = False
 
     def fail(self, line: int, problem: str) -> KinemeError:
         return KinemeError(f"{self.file.name}, line {line}: {problem}")
@@ -111,7 +112,8 @@ class Rows:
             for count, cells in enumerate(reader or map(str.split, lines), 1):
                 first, self.line = self.line + 1, start + (reader.line_num if reader else count)
                 remark = len(cells) < width and cells[:1] != [] and cells[0].startswith(("#", "\x1a"))
-                if "".join(cells).replace("-", "").strip() and not remark:
+                held = "".join(cells).replace("-", "").strip() or (self.keep_empty and len(cells) == width)
+                if held and not remark:
                     if any(map(str.strip, cells[width:])):
                         hint = "; quote any cell with a comma in it" * (self.delimiter == ",")
                         raise self.fail(first, f"has {len(cells)} values where {width} are expected{hint}")
@@ -143,6 +145,9 @@ class Rows:
             return None
         if self.delimiter != "," and "," in block and "." not in block:
             block = block.replace(",", ".")
+        if (mark := self.delimiter) and (mark * 2 in block or f"{mark}\n" in block) and f"\n{mark}" not in f"\n{block}":
+            gap = f"{mark}nan{mark}"
+            block = block.replace(mark * 2, gap).replace(mark * 2, gap).replace(f"{mark}\n", f"{mark}nan\n")
         lines = (block if self.delimiter else block.replace("\t", " ")).removesuffix("\n").split("\n")
         # numpy does not notice a row of the wrong length, in which the columns have shifted.
         width = len(self.names)

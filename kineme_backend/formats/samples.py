@@ -30,6 +30,8 @@ class Samples:
     @classmethod
     def read(cls, table: Table, columns: Columns, options: ReadOptions) -> "Samples":
         found = {role: column for role, column in columns.items() if column is not None}
+        # Where rows are the clock, a row of empty cells is a missing sample and not a spreadsheet's spacing.
+        table.rows.keep_empty = found.keys().isdisjoint(("time", "frame"))
         numbers = table.numbers(list(found.values()))
         if not len(numbers):
             raise KinemeError(f"{table.name}: has a header but no rows")
@@ -93,8 +95,10 @@ class Samples:
         return ticks
 
     def _longest_step_s(self) -> float:
-        """Kineme's own `time` is in seconds by definition, and so gets more benefit of the doubt."""
-        return 3.0 if self.table.keys[self.columns["time"]] == "time" else 1.0
+        """Kineme's own `time` is in seconds by definition, but a long run of whole numbers may still count frames."""
+        column, cells = self.columns["time"], self.table.ahead[0].split(self.table.rows.delimiter)
+        counted = len(self.values["time"]) > 30 and "".join(cells[column : column + 1]).strip().isdecimal()
+        return 3.0 if self.table.keys[column] == "time" and not counted else 1.0
 
     def degrees(self, *roles: str, usual: str | None = None) -> Array:
         """(n, roles). The unit is the user's, the header's or the format's, or degrees if too large for radians."""

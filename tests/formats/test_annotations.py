@@ -5,6 +5,7 @@ from xml.etree.ElementTree import canonicalize, parse, tostring
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from praatio import textgrid
 from pympi import Eaf, TextGrid
 
 from kineme_backend.errors import KinemeError
@@ -15,7 +16,7 @@ from tests.formats.writers import ANVIL, EAF, SAVED_AS, write
 NODS = [Span(n / 29.97, (n + 9) / 29.97, "nod", 0.75, {"repetition": "single"}) for n in (0, 9, 100)]
 JERK = [Span(n / 25, (n + 1) / 25, "", extra={"magnitude": n / 2, "direction": 3}) for n in range(3)]
 HOSTILE = ["=1+1", "@SUM(A1)", "'=x", "-2", '<b a="1">&amp;', "a,b;c", 'say "no"', "two\nlines", "# 1", "næ 頭", "007"]
-HOSTILE += ['text = "x"', "xmin = 5", "IntervalTier"]
+HOSTILE += ['text = "x"', "xmin = 5", "IntervalTier", "item [1]:", "intervals [2]:", "ooTextFile short"]
 
 
 def close(found, spans):
@@ -41,17 +42,26 @@ def test_round_trip_within_a_millisecond(tmp_path_factory, suffix, rows):
 @pytest.mark.parametrize("suffix", SPAN_SUFFIXES)
 @pytest.mark.parametrize("label", HOSTILE)
 def test_labels_and_tier_names_stay_text(tmp_path, suffix, label):
-    tier = label.replace("\n", " ")
-    write_spans({"a": NODS, tier: [Span(1, 2, label)]}, tmp_path / f"a{suffix}")
-    assert read_spans(tmp_path / f"a{suffix}", tier) == [Span(1, 2, label)]
+    write_spans({"a": NODS, label: [Span(1, 2, label)]}, tmp_path / f"a{suffix}")
+    assert read_spans(tmp_path / f"a{suffix}", label) == [Span(1, 2, label)]
 
 
-@pytest.mark.parametrize("label", ["item [1]:", "intervals [2]:", "ooTextFile short"])
-def test_a_label_that_praatio_takes_for_structure_is_refused_and_not_misread(tmp_path, label):
-    write_spans([Span(1, 2, label)], tmp_path / "a.TextGrid")
-    assert (1, 2, label) in TextGrid(str(tmp_path / "a.TextGrid")).get_tier(1).get_intervals()
-    with pytest.raises(KinemeError, match="is no TextGrid"):
-        read_spans(tmp_path / "a.TextGrid")
+@pytest.mark.parametrize("form", ["long_textgrid", "short_textgrid"])
+def test_a_textgrid_is_read_as_praatio_wrote_it_or_refused_if_cut_short(tmp_path, form):
+    grid, path = textgrid.Textgrid(), tmp_path / "a.TextGrid"
+    grid.addTier(textgrid.IntervalTier("words", [(0.5, 1, 'a "b" 3'), (1, 2.25, "ə!")], 0, 3))
+    grid.addTier(textgrid.PointTier("tones", [(1e-5, "H")], 0, 3))
+    grid.save(str(path), form, includeBlankSpaces=True)
+    whole = path.read_bytes().rstrip()
+    for length in range(0, len(whole), 3):
+        path.write_bytes(whole[:length])
+        with pytest.raises(KinemeError, match="cut short"):
+            read_tiers(path)
+    path.write_bytes(whole)
+    assert read_tiers(path) == {
+        "words": [Span(0.5, 1, 'a "b" 3'), Span(1, 2.25, "ə!")],
+        "tones": [Span(1e-5, 1e-5, "H")],
+    }
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".eaf", ".anvil"])

@@ -36,7 +36,8 @@ MOTIONS = {
 @pytest.mark.parametrize("kind", MOTIONS)
 def test_motion(tmp_path, kind):
     options = ReadOptions(face=1, rate_hz=30, py_feat="2") if kind == "py-feat" else ReadOptions(face=1)
-    assert read_motion(path := write(tmp_path / "a", MOTIONS[kind]), options).present.all()
+    path = write(tmp_path / "a", MOTIONS[kind])
+    assert read_motion(path, options).present.all()
     for number, data in enumerate(damaged(path.read_bytes(), 120)):
         path.write_bytes(data)
         with suppress(KinemeError):

@@ -65,6 +65,7 @@ def test_times_on_a_clock(read):
         (table("pitch,yaw,roll", ANGLES), "no time column.*--rate"),
         (table("frame,pitch,yaw,roll", np.c_[np.arange(40), ANGLES]), "no time column.*--rate"),
         (table("time,pitch,yaw,roll", np.c_[TIMES * 1000, ANGLES]), "--time-unit"),
+        (table("time,pitch,yaw,roll", [(frame, *row) for frame, row in enumerate(ANGLES)]), "--rate if they count"),
         (table("time,rx,ry,rz", np.c_[TIMES, ANGLES]), "--order"),
         (table("time,w,x,y,z", np.c_[TIMES, TIMES, ANGLES]), "not unit quaternions"),
         (table("time,x,y,z", np.c_[TIMES, ANGLES]), "--columns"),
@@ -122,6 +123,11 @@ def test_rows_that_are_left_out_are_reported(read, caplog):
     assert len(read(TEXT.replace("0.100000", "")[:-15])) == 38
     assert "line 41: the last row is cut off" in caplog.text
     assert "1 row(s) with no time" in caplog.text
+
+
+def test_an_empty_row_keeps_its_place_where_rows_are_the_clock(read):
+    motion = read("pitch,yaw,roll\n10,0,0\n,,\n\n30,0,0\n", rate_hz=10)
+    assert motion.times[motion.present].tolist() == [0, 0.2]
 
 
 def test_blocks_join_up_and_keep_count_of_lines(read, monkeypatch):
