@@ -1,7 +1,7 @@
 """Frames to an H.264 MP4, a GIF or a folder of PNGs: streamed, and written whole or not at all."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from fractions import Fraction
 from itertools import chain, islice
@@ -37,7 +37,7 @@ def check_sound(sound: PathLike, path: PathLike) -> None:
     """Refuse, before any long work, a sound that cannot go into `path`."""
     if Path(path).suffix.lower() in (".gif", ".png"):
         raise KinemeError(f"{path}: pictures cannot hold sound; write an .mp4, or leave the sound out")
-    with closing(_samples(sound, 0)) as samples:
+    with closing(_samples(sound)) as samples:
         next(samples, None)
 
 
@@ -47,12 +47,11 @@ def write_video(
     fps: float,
     *,
     sound: PathLike | None = None,
-    sound_from_s: float = 0.0,
     inputs: Iterable[PathLike | None] = (),
 ) -> Path:
     """Write (height, width, 3) RGB bytes in the format that the suffix picks, and return `written_path(path)`.
 
-    The first frame goes with `sound_from_s` in the sound, which may be a video's, and is cut where the frames end.
+    The sound, which may be a video's, starts with the first frame and is cut where the frames end.
     """
     target, suffix = written_path(path), Path(path).suffix.lower()
     if sound is not None:
@@ -69,27 +68,21 @@ def write_video(
             if suffix == ".gif":
                 _write_gif(first, frames, scratch, rate)
             else:
-                _write_h264(first, frames, scratch, rate, None if sound is None else _samples(sound, sound_from_s))
+                _write_h264(first, frames, scratch, rate, None if sound is None else _samples(sound))
         except av.FFmpegError as error:
             raise KinemeError(f"{path}: cannot be written: {error.strerror}") from error
     return target
 
 
-def _samples(path: PathLike, from_s: float) -> Any:
-    """Yield (2, n) blocks at `SOUND_HZ`, with silence before the sound's start and for ever after its end."""
-    skip = round(from_s * SOUND_HZ)
-    for start in range(skip, 0, SOUND_HZ):
-        yield np.zeros((2, min(-start, SOUND_HZ)), np.float32)
+def _samples(path: PathLike) -> Generator[Array, None, None]:
+    """(2, n) blocks at `SOUND_HZ`, and silence for ever after the sound's end."""
     resampler = av.AudioResampler("fltp", "stereo", SOUND_HZ)
     try:
         with reading(path) as file, file.open("rb") as data, av.open(data, "r") as container:
             if not container.streams.audio:
                 raise KinemeError(f"{path}: holds no sound")
             for frame in chain(container.decode(audio=0), [None]):
-                for block in resampler.resample(frame):
-                    if skip < block.samples:
-                        yield block.to_ndarray()[:, max(skip, 0) :]
-                    skip -= block.samples
+                yield from (block.to_ndarray() for block in resampler.resample(frame))
     except av.FFmpegError as error:
         raise KinemeError(f"{path}: cannot be read as sound: {error.strerror}") from error
     while True:

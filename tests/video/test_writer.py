@@ -32,15 +32,15 @@ def test_an_odd_size_gains_a_pixel(tmp_path):
     assert decode(write_video(colours(2, 33, 25), tmp_path / "a.mp4", 25)).shape == (2, 26, 34, 3)
 
 
-@pytest.mark.parametrize(("from_s", "heard_s"), [(0, 0.5), (0.3, 0.2), (-0.2, 0.7)])
-def test_sound_keeps_in_step_and_ends_with_the_picture(tmp_path, from_s, heard_s):
-    wave = np.zeros(32000)
+@pytest.mark.parametrize("length", [10000, 32000])
+def test_sound_keeps_in_step_and_ends_with_the_picture(tmp_path, length):
+    wave = np.zeros(length)
     wave[8000:8800] = 0.8 * np.sin(np.arange(800) / 3)
     soundfile.write(tmp_path / "beep.wav", wave, 16000)
-    path = write_video(colours(25), tmp_path / "a.mp4", 25, sound=tmp_path / "beep.wav", sound_from_s=from_s)
+    path = write_video(colours(25), tmp_path / "a.mp4", 25, sound=tmp_path / "beep.wav")
     with av.open(str(path)) as container:
         sound = np.hstack([frame.to_ndarray()[0] for frame in container.decode(audio=0)])
-    assert np.argmax(abs(sound) > 0.2) / 48000 == pytest.approx(heard_s, abs=0.005)
+    assert np.argmax(abs(sound) > 0.2) / 48000 == pytest.approx(0.5, abs=0.005)
     assert len(sound) / 48000 == pytest.approx(1, abs=0.03)
 
 
