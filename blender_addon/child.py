@@ -10,7 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import kineme_backend
-from kineme_backend.cli.terminal import PROGRESS_AS_JSON
 from kineme_backend.errors import KinemeError
 
 ERROR_PREFIX = "kineme: "
@@ -31,6 +30,8 @@ class Child:
         self._read = 0
 
     def start(self, arguments: Sequence[object]) -> None:
+        from kineme_backend.cli.terminal import PROGRESS_AS_JSON
+
         # Blender adds the folder of an extension's wheels to its own path only.
         paths = [str(Path(kineme_backend.__file__).parents[1]), os.environ.get("PYTHONPATH")]
         settings = {"PYTHONPATH": os.pathsep.join(filter(None, paths)), "PYTHONUTF8": "1", PROGRESS_AS_JSON: "1"}

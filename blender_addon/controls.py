@@ -1,6 +1,5 @@
-"""Controls that both a character's panel and an operator have, each declared once."""
+"""Controls that both a panel and an operator have, each declared once."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -9,56 +8,56 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 from kineme_backend.retarget.settings import LAST_FRAME, LayerSettings
 from kineme_backend.synthesis.direction import DEFAULT_INTENSITY, GESTURES, MAX_INTENSITY, Direction
 
-from . import menus
+OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
+"""A production's rig is often a library override, on which any other property is locked and is not saved."""
 
-STATIC: set[str] = set()
-"""Options of a property that cannot be keyed: ours are read once, when motion is made."""
+
+def control(kind: Any, name: str, description: str, **details: Any) -> Any:
+    """A property that cannot be keyed: ours are read once, when motion is made."""
+    return kind(name=name, description=description, **{"options": set(), "override": OVERRIDABLE} | details)
 
 
 def frame(name: str, description: str, default: int = 1) -> Any:
-    return IntProperty(
-        name=name, description=description, default=default, min=-LAST_FRAME, max=LAST_FRAME, options=STATIC
-    )
+    return control(IntProperty, name, description, default=default, min=-LAST_FRAME, max=LAST_FRAME)
 
 
 def number(name: str, description: str, default: float, low: float, high: float, subtype: str = "FACTOR") -> Any:
-    limits = {"min": low, "max": high}
-    return FloatProperty(name=name, description=description, default=default, subtype=subtype, options=STATIC, **limits)
+    return control(FloatProperty, name, description, default=default, min=low, max=high, subtype=subtype)
 
 
 def switch(name: str, description: str, default: bool = False) -> Any:
-    return BoolProperty(name=name, description=description, default=default, options=STATIC)
+    return control(BoolProperty, name, description, default=default)
+
+
+def text(name: str, description: str, default: str = "") -> Any:
+    return control(StringProperty, name, description, default=default)
 
 
 def choice(name: str, description: str, *items: tuple[str, str, str]) -> Any:
-    return EnumProperty(name=name, description=description, items=items, options=STATIC)
+    return control(EnumProperty, name, description, items=items)
 
 
-def path(name: str, description: str, subtype: str = "FILE_PATH") -> Any:
-    relative = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else STATIC
-    return StringProperty(name=name, description=description, subtype=subtype, options=relative)
+def path(name: str, description: str) -> Any:
+    relative = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+    return control(StringProperty, name, description, subtype="FILE_PATH", options=relative)
 
 
-def names(controls: type) -> Iterable[str]:
-    """The properties of one of the classes below that hold a value, which its menus do not."""
-    return [name for name in controls.__annotations__ if not name.endswith("_menu")]
+def names(*groups: type) -> list[str]:
+    """The properties of some of the classes below."""
+    return [name for group in groups for name in group.__annotations__]
 
 
 class Feeling:
-    emotion: StringProperty(
-        name="Emotion", description="A name, a synonym, or a blend such as joy:2+surprise:1", default="neutral"
-    )
-    emotion_menu: menus.menu_for("emotion", menus.emotions, "Emotion", "What the head motion expresses")
+    emotion: text("Emotion", "A name, a synonym, or a blend such as joy:2+surprise:1", "neutral")
     intensity: number(
         "Intensity", "0 is neutral, 1 is as recorded, and more exaggerates", DEFAULT_INTENSITY, 0, MAX_INTENSITY
     )
 
 
 class Directing:
-    blend_with: StringProperty(name="Blend With", description="A second emotion to mix in")
-    blend_menu: menus.menu_for("blend_with", menus.emotions_or_none, "Blend With", "A second emotion to mix in")
+    blend_with: text("Blend With", "A second emotion to mix in")
     blend: number("Blend", "The second emotion's share", 0.5, 0, 1)
-    seed: IntProperty(name="Seed", description="Each seed gives another take", min=0, options=STATIC)
+    seed: control(IntProperty, "Seed", "Each seed gives another take", min=0)
     timeline: choice(
         "Changes",
         "Where changes of emotion come from. The main emotion plays wherever they give none",
@@ -69,9 +68,7 @@ class Directing:
     )
     timeline_file: path("File", "A span CSV with the columns start, end and label")
     transition: number("Transition", "Seconds that a change of emotion takes", Direction.transition_s, 0, 10, "NONE")
-    amount: FloatVectorProperty(
-        name="Amount", description="Scales pitch, yaw and roll", default=Direction.amount, min=0, max=3, options=STATIC
-    )
+    amount: control(FloatVectorProperty, "Amount", "Scales pitch, yaw and roll", default=Direction.amount, min=0, max=3)
     tempo: number("Tempo", "2 plays the same movements twice as fast", Direction.tempo, 0.25, 4)
     stillness: number("Stillness", "The share of the time for which the head is held", Direction.stillness, 0, 1)
     loop: switch("Loop", "Make the last frame lead smoothly into the first")
@@ -82,7 +79,7 @@ class Directing:
         ("SCENE", "Scene", "The sound strips in the scene's Video Sequencer, as placed and trimmed"),
         ("FILE", "File", "A sound file that begins with the motion"),
     )
-    sound_strip: StringProperty(name="Strip", description="This character's strip. If empty, all that are not muted")
+    sound_strip: text("Strip", "This character's strip. If empty, all that are not muted")
     audio: path("File", "A sound file that begins with the motion")
     listening: switch("Listening", "Hear the dialogue rather than speak it: quieter, with nods at the ends of phrases")
     marker_gestures: switch("From Markers", "Also make a gesture at each marker named like nod, shake x3 or turn left")
@@ -91,14 +88,10 @@ class Directing:
 class Keying:
     neck_share: number("Neck Share", "How much of the rotation the neck takes", LayerSettings.neck_share, 0, 1)
     tolerance: number(
-        "Simplify",
-        "Keep few, editable Bezier keys that stay within this many degrees. 0 keys every frame",
-        LayerSettings.tolerance_deg,
-        0,
-        5,
+        "Simplify", "Keep few, editable Bezier keys that stay within this many degrees. 0 keys every frame", 0, 0, 5
     )
     eyes: switch("Eyes Hold Gaze", "Turn the eye bones against the head, so that the gaze stays put")
-    look_at: StringProperty(name="Look At", description="An object that the head turns toward")
+    look_at: text("Look At", "An object that the head turns toward")
     look_amount: number("Influence", "How far the head turns toward the target", LayerSettings.look_amount, 0, 1)
 
 
@@ -111,12 +104,11 @@ class Gesturing:
     kind: choice("Gesture", "What the head does", *((kind, kind.replace("-", " ").title(), "") for kind in GESTURES))
     frame: frame("Frame", "Where the gesture begins")
     size: number("Size", "1 is clear but everyday", 1, 0, 4)
-    repeats: IntProperty(name="Repeats", description="How many times", default=1, min=1, max=100, options=STATIC)
+    repeats: control(IntProperty, "Repeats", "How many times", default=1, min=1, max=100)
 
 
 class Picking:
-    kineme: StringProperty(name="Kineme", description="The kineme's name in the model")
-    kineme_menu: menus.menu_for("kineme", menus.kinemes, "Kineme", "One of the model's units of head motion")
+    kineme: text("Kineme", "The kineme's name in the model")
 
 
 class Sampling:
@@ -133,4 +125,8 @@ class Training:
     corpus: path(
         "Takes", "A manifest CSV with path, emotion and speaker, or a folder with a subfolder for each emotion"
     )
-    emotions: StringProperty(name="Emotions", description="Learn only these, separated by commas. If empty, all")
+    emotions: text("Emotions", "Learn only these, separated by commas. If empty, all")
+
+
+class Styling:
+    take_file: path("Or a File", "A motion file to learn the style from, instead of the character's motion")

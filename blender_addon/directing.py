@@ -41,8 +41,8 @@ def direction_from(
 
 
 def _timeline(controls: Any, scene: bpy.types.Scene, armature: bpy.types.Object, first: int, last: int) -> list[Cue]:
-    def seconds(*frames: int) -> list[float]:
-        return [to_seconds(frame, scene, first) for frame in frames]
+    def seconds(start: int, end: int) -> tuple[float, float]:
+        return to_seconds(start, scene, first), to_seconds(end, scene, first)
 
     if controls.timeline == "LIST":
         cues = armature.kineme.cues

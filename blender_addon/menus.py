@@ -5,7 +5,6 @@ kept as text, which is also what scripts set, and its menu is only a view of tha
 """
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -17,49 +16,68 @@ from .models import saved_models, scene_model
 
 Choice = tuple[str, str, int | str]
 """The text that is stored, the name that is shown, and the icon."""
+Holder = Callable[[Any], Any]
+"""From the menu's owner to what holds the text, if anything does."""
 
 
-def menu_for(attribute: str, choices: Callable[[bpy.types.Scene], list[Choice]], name: str, description: str) -> Any:
+def _itself(owner: Any) -> Any:
+    return owner
+
+
+def _menu(attribute: str, holder: Holder, choices: Callable[[], list[Choice]], name: str, description: str) -> Any:
     # Blender does not copy the strings of a menu's items, so they have to be kept alive here.
     alive: dict[tuple[Any, ...], tuple[Any, ...]] = {}
 
-    def offered(owner: Any) -> list[Choice]:
+    def offered(owner: Any) -> tuple[list[Choice], int]:
+        """The choices, among them the stored text, and its number."""
         try:
-            found = choices(bpy.context.scene)
+            found = choices()
         except KinemeError:
             found = []
-        text = getattr(owner, attribute)
-        return [*found, (text, Path(text).stem, "NONE")] if text and all(text != c[0] for c in found) else found
+        text, texts = getattr(holder(owner), attribute, ""), [choice[0] for choice in found]
+        if text in texts or not text:
+            return found, texts.index(text) if text else 0
+        return [*found, (text, bpy.path.basename(text), "NONE")], len(found)
 
     def items(owner: Any, _context: bpy.types.Context) -> list[tuple[Any, ...]]:
-        made = ((str(number), shown, "", icon, number) for number, (_, shown, icon) in enumerate(offered(owner)))
+        made = ((str(number), shown, "", icon, number) for number, (_, shown, icon) in enumerate(offered(owner)[0]))
         return [alive.setdefault(item, item) for item in made]
 
     def get(owner: Any) -> int:
-        return next((n for n, choice in enumerate(offered(owner)) if choice[0] == getattr(owner, attribute)), 0)
+        return offered(owner)[1]
 
     def choose(owner: Any, number: int) -> None:
-        setattr(owner, attribute, offered(owner)[number][0])
+        setattr(holder(owner), attribute, offered(owner)[0][number][0])
 
     return EnumProperty(name=name, description=description, items=items, get=get, set=choose, options={"SKIP_SAVE"})
 
 
-def emotions(scene: bpy.types.Scene) -> list[Choice]:
+def _emotions() -> list[Choice]:
     from kineme_backend.synthesis.generation import emotions_of
 
-    return [(name, name.capitalize(), "NONE") for name in emotions_of(scene_model(scene))]
+    return [(name, name.capitalize(), "NONE") for name in emotions_of(scene_model(bpy.context.scene))]
 
 
-def emotions_or_none(scene: bpy.types.Scene) -> list[Choice]:
-    return [("", "Nothing", "NONE"), *emotions(scene)]
+def emotion_menu(holder: Holder = _itself) -> Any:
+    return _menu("emotion", holder, _emotions, "Emotion", "What the head motion expresses")
 
 
-def kinemes(scene: bpy.types.Scene) -> list[Choice]:
-    from .ui.thumbnails import icons
-
-    codebook = scene_model(scene).codebook
-    return list(zip(codebook.names, codebook.names, icons(codebook), strict=True))
+def blend_menu(holder: Holder = _itself) -> Any:
+    nothing: Choice = ("", "Nothing", "NONE")
+    return _menu("blend_with", holder, lambda: [nothing, *_emotions()], "Blend With", "A second emotion to mix in")
 
 
-def models(_scene: bpy.types.Scene) -> list[Choice]:
-    return [("", "Shipped Model", "NONE"), *((str(path), path.stem, "NONE") for path in saved_models())]
+def kineme_menu() -> Any:
+    def kinemes() -> list[Choice]:
+        from .ui.thumbnails import icons
+
+        return [(name, name, icon) for name, icon in icons(scene_model(bpy.context.scene).codebook).items()]
+
+    return _menu("kineme", _itself, kinemes, "Kineme", "One of the model's units of head motion")
+
+
+def model_menu() -> Any:
+    def models() -> list[Choice]:
+        return [("", "Shipped Model", "NONE"), *((str(path), path.stem, "NONE") for path in saved_models())]
+
+    return _menu("model", _itself, models, "Model", "The model or style that generates and analyses")

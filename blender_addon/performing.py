@@ -37,7 +37,8 @@ def keying_of(armature: bpy.types.Object) -> dict[str, Any]:
 def layer_settings(controls: Any, start_frame: int) -> LayerSettings:
     """`controls` has the properties of `Keying`."""
     values = {FIELDS.get(name, name): getattr(controls, name) for name in names(Keying)}
-    return LayerSettings(start_frame=start_frame, **values | {"look_at": controls.look_at or None})
+    values["look_at"] = values["look_at"] or None
+    return LayerSettings(start_frame=start_frame, **values)
 
 
 def in_frames(found: Analysis | Performance, scene: bpy.types.Scene, zero_frame: float) -> Labels:
@@ -58,11 +59,15 @@ def put_motion(
     return layer
 
 
-def put_performance(
-    armature: bpy.types.Object, scene: bpy.types.Scene, performance: Performance, settings: LayerSettings
+def put_labelled(
+    armature: bpy.types.Object,
+    scene: bpy.types.Scene,
+    motion: HeadMotion,
+    found: Analysis | Performance,
+    settings: LayerSettings,
 ) -> None:
-    put_motion(armature, scene, performance.motion, settings)
-    write_labels(armature, in_frames(performance, scene, settings.start_frame))
+    layer = put_motion(armature, scene, motion, settings)
+    write_labels(armature, in_frames(found, scene, layer.start_frame))
 
 
 def redo_frames(
@@ -70,6 +75,7 @@ def redo_frames(
 ) -> None:
     """Make these frames of the Kineme layer anew. The direction's time 0 is the layer's first frame."""
     layer, old = find_layer(armature), read_labels(armature) or Labels()
+    assert layer
     zero = layer.start_frame
     start_s, end_s = (to_seconds(frame, scene, zero) for frame in (first, last))
     performance = redo(layer.motion.starting_at(0), start_s, end_s, direction, scene_model(scene))

@@ -1,5 +1,6 @@
 """Everything that enabling adds to Blender, and that disabling takes away again."""
 
+import atexit
 import sys
 
 import bpy
@@ -25,9 +26,15 @@ def register() -> None:
     overlay.register()
     for menu, entry in ENTRIES.items():
         getattr(bpy.types, menu).append(entry)
+    if not bpy.app.binary_path:
+        # Blender 4.5 as a Python module never exits while an add-on is registered.
+        atexit.register(unregister)
 
 
 def unregister() -> None:
+    atexit.unregister(unregister)
+    if not Preferences.is_registered:
+        return
     stop_all()
     for menu, entry in ENTRIES.items():
         getattr(bpy.types, menu).remove(entry)

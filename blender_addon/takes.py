@@ -11,7 +11,6 @@ import numpy as np
 from kineme_backend.errors import KinemeError
 from kineme_backend.formats import BLENDER_SUFFIXES, read_motion, write_motion
 from kineme_backend.formats.options import ReadOptions
-from kineme_backend.kinemes.codebook import Codebook
 from kineme_backend.motion import HeadMotion, Source
 
 from .scene.clock import to_seconds
@@ -20,20 +19,23 @@ from .scene.exchange import read_take, write_take
 from .scene.layer import find_layer, mute_layer
 from .scene.sampling import sample_motion
 
+SAME_DEG = 1.0
+"""Keys at the scene's rate stay this near to the take that they were made from."""
+
 
 def read_options(controls: Any) -> ReadOptions:
     """`controls` has the properties of `Reading`."""
     pairs = [part.partition("=") for part in controls.columns.split(",") if part.strip()]
     if not all(equals for _, equals, _ in pairs):
         raise KinemeError(f"Columns takes pairs such as time=t, pitch=2, not {controls.columns!r}")
-    chosen = ("units", "time_unit", "order", "up", "forward", "py_feat")
+    menus = {name: getattr(controls, name) for name in ("units", "time_unit", "order", "up", "forward", "py_feat")}
     return ReadOptions(
         face=None if controls.face < 0 else controls.face,
         rate_hz=controls.rate or None,
         columns={role.strip().lower(): column.strip() for role, _, column in pairs},
         head=controls.source_head or None,
         chest=controls.source_chest or None,
-        **{name: None if getattr(controls, name) == "AUTO" else getattr(controls, name) for name in chosen},
+        **{name: chosen for name, chosen in menus.items() if chosen != "AUTO"},
     )
 
 
@@ -95,15 +97,17 @@ def character_take(
     return motion
 
 
+def as_recorded(seen: HeadMotion, armature: bpy.types.Object, scene: bpy.types.Scene, first: int) -> HeadMotion:
+    """The layer's own samples where they are all that is seen, so that the scene's rate does not change the labels."""
+    if (layer := find_layer(armature)) is None:
+        return seen
+    recorded = layer.motion.starting_at(to_seconds(layer.start_frame, scene, first))
+    half_frame = to_seconds(0.5, scene) + 1e-6
+    covered = recorded.times[0] <= half_frame and recorded.times[-1] >= seen.times[-1] - half_frame
+    strays = np.abs(recorded.at(seen.times).angles - seen.angles) > SAME_DEG
+    return recorded.between(0, seen.times[-1] + half_frame) if covered and not strays.any() else seen
+
+
 def require_movement(motion: HeadMotion, armature: bpy.types.Object) -> None:
     if np.ptp(motion.angles[motion.present], axis=0).max() < 0.01:
         raise KinemeError(f"{armature.name}'s head does not move in these frames: import, generate or animate it first")
-
-
-def kinemes_in(motion: HeadMotion, codebook: Codebook) -> list[int]:
-    """One kineme a hop from time 0, with the stillest standing in across gaps so that the rest stay in time."""
-    sequence = codebook.encode(motion)
-    steps = np.round(sequence.starts * codebook.settings.rate_hz / codebook.settings.hop).astype(int)
-    ids = np.full(steps.max(initial=-1) + 1, np.ptp(codebook.waveforms, axis=1).sum(axis=1).argmin())
-    ids[steps] = sequence.ids
-    return list(ids.tolist())

@@ -3,7 +3,6 @@
 import bpy
 from bpy.props import EnumProperty
 
-from ..scene.markers import add_markers, remove_markers
 from .base import CharacterOperator, Sampled
 
 
@@ -18,8 +17,11 @@ class Analyse(Sampled, bpy.types.Operator):
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         from ..performing import label
+        from ..scene.clock import to_frames
+        from ..takes import as_recorded
 
-        labels = label(armature, context.scene, self.take(context, armature), self.frame_start)
+        motion = as_recorded(self.take(context, armature), armature, context.scene, self.frame_start)
+        labels = label(armature, context.scene, motion, to_frames(motion.times[0], context.scene, self.frame_start))
         emotion = labels.emotion or "too short for an emotion"
         self.say(f"{armature.name}: {emotion}, {len(labels.kinemes)} kinemes, {len(labels.movements)} movements")
 
@@ -48,6 +50,7 @@ class AddMarkers(Labelled, bpy.types.Operator):
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         from ..scene.labels import TIERS, read_labels
+        from ..scene.markers import add_markers
 
         labels = read_labels(armature)
         tiers = [getattr(labels, tier) for tier in TIERS if tier.upper() in self.tiers]
@@ -61,6 +64,8 @@ class RemoveMarkers(CharacterOperator, bpy.types.Operator):
     bl_label = "Remove Label Markers"
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..scene.markers import remove_markers
+
         remove_markers(context.scene, armature)
 
 

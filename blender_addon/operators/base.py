@@ -1,6 +1,7 @@
 """What the operators share: the character, reasons for being greyed out, and reports."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,8 @@ from ..ui.viewport import redraw
 
 if TYPE_CHECKING:
     from kineme_backend.motion import HeadMotion
+
+OPTION = re.compile(r"(?<!\S)--([a-z][a-z-]*)")
 
 
 def in_sidebar(context: bpy.types.Context) -> bool:
@@ -63,7 +66,12 @@ class Operator:
             redraw()
 
     def say(self, message: str, level: str = "INFO") -> None:
-        self.report({level}, message)
+        self.report({level}, OPTION.sub(lambda found: self._field_for(found[1]) or found[0], message))
+
+    def _field_for(self, option: str) -> str | None:
+        """The backend's messages name the command line's options, which here are fields."""
+        field = self.properties.bl_rna.properties.get(option.replace("-", "_"))
+        return field and f"[{field.name}]"
 
     @property
     def by_hand(self) -> bool:
@@ -75,8 +83,8 @@ class Operator:
         return bool(self.options.is_invoke and not self.options.is_repeat and not bpy.app.background)
 
     def given(self, name: str) -> bool:
-        # Without `ghost=False`, the values that Blender remembers from the last call would count as given.
-        return bool(self.properties.is_property_set(name, ghost=False))
+        """Values that Blender merely remembers from the last call do not count."""
+        return bool(self.properties.is_property_set(name))
 
     def default(self, **values: Any) -> None:
         """Set the properties that the caller did not give."""

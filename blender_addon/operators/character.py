@@ -34,6 +34,9 @@ class AddCharacter(Operator, bpy.types.Operator):
         for item in armature.users_collection[0].objects:
             if item.parent is None:
                 item.location += place
+            if item.type == "LIGHT":
+                # A sun's only size is that of the line which shows its direction, and that would cross the face.
+                item.scale *= 0.01
         armature.kineme.eyes = True
         for item in context.selected_objects:
             item.select_set(False)
@@ -97,7 +100,8 @@ class Refresh(KeyingOperator, bpy.types.Operator):
         from ..performing import layer_settings
         from ..scene.layer import find_layer, refresh_layer
 
-        refresh_layer(armature, context.scene, layer_settings(self, find_layer(armature).start_frame))
+        if layer := find_layer(armature):
+            refresh_layer(armature, context.scene, layer_settings(self, layer.start_frame))
 
 
 class MuteLayer(CharacterOperator, bpy.types.Operator):
@@ -113,7 +117,8 @@ class MuteLayer(CharacterOperator, bpy.types.Operator):
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         from ..scene.layer import find_layer, mute_layer
 
-        mute_layer(armature, not find_layer(armature).muted)
+        if layer := find_layer(armature):
+            mute_layer(armature, not layer.muted)
 
 
 class RemoveLayer(CharacterOperator, bpy.types.Operator):
@@ -127,9 +132,12 @@ class RemoveLayer(CharacterOperator, bpy.types.Operator):
         return layer_refusal(armature)
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..scene.labels import clear_labels
         from ..scene.layer import remove_layer
 
         remove_layer(armature)
+        if armature.kineme.labels.on_layer:
+            clear_labels(armature)
 
 
 CLASSES = (AddCharacter, SetChain, Refresh, MuteLayer, RemoveLayer)

@@ -1,10 +1,11 @@
 """Import a motion file or a video onto the character, and export its head motion."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import IntProperty, StringProperty
+from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from kineme_backend.errors import KinemeError
 from kineme_backend.files import reading, refuse_overwrite
@@ -124,8 +125,6 @@ class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
             return file, file.stat().st_mtime_ns, self.face
 
     def finish(self, context: bpy.types.Context, child: Child) -> None:
-        from dataclasses import replace
-
         from kineme_backend.formats import read_motion
         from kineme_backend.motion import Source
 
@@ -168,7 +167,7 @@ class ExportMotion(Sampled, bpy.types.Operator):
 
     filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN"})
     filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in EXPORTS), options={"HIDDEN"})
-    check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
     suffix: choice("Format", "The kind of file", *((suffix, suffix[1:].upper(), "") for suffix in EXPORTS))
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
@@ -178,15 +177,20 @@ class ExportMotion(Sampled, bpy.types.Operator):
             armature = self.armature(context)
             first, last = animated_frames(armature, context.scene, self.source)
             self.default(frame_start=first, frame_end=last, filepath=bpy.path.clean_name(armature.name) + self.suffix)
+            self._shown = self.suffix
             context.window_manager.fileselect_add(self)
             return {"RUNNING_MODAL"}
         return {"CANCELLED"}
 
     def check(self, context: bpy.types.Context) -> bool:
-        """Keep the name in the file browser in step with the format."""
+        """Keep the format and the name in the file browser in step, whichever was changed."""
         path = Path(self.filepath)
-        if wrong := bool(path.name) and not path.is_dir() and path.suffix.lower() != self.suffix:
-            self.filepath = str(path.with_suffix("") if path.suffix.lower() in EXPORTS else path) + self.suffix
+        typed = path.suffix.lower()
+        if typed in EXPORTS and self.suffix == self._shown:
+            self.suffix = typed
+        self._shown = self.suffix
+        if wrong := not path.is_dir() and typed != self.suffix:
+            self.filepath = str(path.with_suffix("") if typed in EXPORTS else path) + self.suffix
         return wrong
 
     def draw(self, context: bpy.types.Context) -> None:

@@ -7,14 +7,18 @@ import bpy
 from kineme_backend.errors import KinemeError
 
 from ..controls import Directing, Feeling, Stretch, names
+from ..menus import blend_menu, emotion_menu
 from ..ui.viewport import play_from
 from .base import KeyingOperator, layer_refusal
 
-DIRECTIONS = (*names(Feeling), *names(Directing))
+DIRECTIONS = names(Feeling, Directing)
 
 
 class Directed(Feeling, Directing, Stretch, KeyingOperator):
     """The button takes its controls from the panel. A script gets the defaults, whatever the panel shows."""
+
+    emotion_menu: emotion_menu()
+    blend_menu: blend_menu()
 
     def prepare(self, armature: bpy.types.Object) -> None:
         raise NotImplementedError
@@ -55,13 +59,13 @@ class Generate(Directed, bpy.types.Operator):
 
         from ..directing import direction_from
         from ..models import scene_model
-        from ..performing import layer_settings, put_performance
+        from ..performing import layer_settings, put_labelled
 
         scene, panel = context.scene, armature.kineme
         self.default(frame_start=scene.frame_start, frame_end=scene.frame_end)
         direction = direction_from(self, scene, armature, self.frame_start, self.frame_end)
         performance = generate(direction, scene_model(scene))
-        put_performance(armature, scene, performance, layer_settings(self, self.frame_start))
+        put_labelled(armature, scene, performance.motion, performance, layer_settings(self, self.frame_start))
         if self.by_hand:
             self.keep(panel, DIRECTIONS)
             if panel.custom_range or (self.frame_start, self.frame_end) != (scene.frame_start, scene.frame_end):
@@ -90,6 +94,7 @@ class RedoRange(Directed, bpy.types.Operator):
         from ..scene.layer import find_layer
 
         layer, panel = find_layer(armature), armature.kineme
+        assert layer
         self.default(frame_start=panel.redo_start, frame_end=panel.redo_end)
         begins, ends = round(layer.start_frame), round(layer.end_frame)
         first, last = max(self.frame_start, begins), min(self.frame_end, ends)

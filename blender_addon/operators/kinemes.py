@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import bpy
 
 from kineme_backend.errors import KinemeError
-from kineme_backend.synthesis.direction import Direction
 
 from ..controls import Picking, Sampling, frame, names, number
+from ..menus import kineme_menu
 from ..models import find_kineme, scene_model
 from ..scene.cast import find_stand_in
 from ..ui.viewport import look_at_heads, play_from
@@ -21,19 +21,19 @@ class Playing(KeyingOperator):
     def draw(self, context: bpy.types.Context) -> None:
         self.fields("frame_start", "size")
 
-    def play(self, context: bpy.types.Context, armature: bpy.types.Object, ids: Sequence[int], aside: bool) -> None:
-        from kineme_backend.synthesis.generation import perform
+    def play(self, armature: bpy.types.Object, ids: Sequence[int], *, aside: bool, hop: int | None = None) -> None:
+        from kineme_backend.analysis import Analysis
 
-        from ..performing import layer_settings, put_performance
-        from ..scene.clock import frame_rate
+        from ..composing import compose
+        from ..performing import layer_settings, put_labelled
         from ..scene.stand_in import stand_in
 
-        scene = context.scene
+        context, scene = bpy.context, bpy.context.scene
         self.default(frame_start=scene.frame_start)
-        performance = perform(ids, Direction(fps=frame_rate(scene), amount=(self.size,) * 3), scene_model(scene))
+        motion, spans = compose(scene_model(scene).codebook, ids, self.size, hop)
         first_time = aside and not find_stand_in(armature)
         performer = stand_in(armature, scene) if aside else armature
-        put_performance(performer, scene, performance, layer_settings(self, self.frame_start))
+        put_labelled(performer, scene, motion, Analysis(kinemes=spans), layer_settings(self, self.frame_start))
         if self.just_pressed:
             if first_time:
                 look_at_heads(context, [armature, performer], from_front=False)
@@ -41,10 +41,12 @@ class Playing(KeyingOperator):
 
 
 class PlayKineme(Picking, Playing, bpy.types.Operator):
-    """Play this kineme. If the character has Kineme motion already, a stand-in beside it does, so that nothing is lost"""
+    """Play this kineme. On a stand-in, if the character has Kineme motion that would be lost"""
 
     bl_idname = "kineme.play_kineme"
     bl_label = "Play Kineme"
+
+    kineme_menu: kineme_menu()
 
     def draw(self, context: bpy.types.Context) -> None:
         self.fields("kineme_menu", "frame_start", "size")
@@ -52,11 +54,11 @@ class PlayKineme(Picking, Playing, bpy.types.Operator):
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         from ..scene.layer import find_layer
 
-        self.fetch(armature.kineme, names(Picking))
+        self.fetch(context.scene.kineme, names(Picking))
         busy = find_layer(armature) is not None and not armature.kineme.auditioning
-        self.play(context, armature, [find_kineme(scene_model(context.scene), self.kineme)], aside=busy)
+        self.play(armature, [find_kineme(scene_model(context.scene), self.kineme)], aside=busy)
         armature.kineme.auditioning = not busy
-        self.keep(armature.kineme, names(Picking))
+        self.keep(context.scene.kineme, names(Picking))
 
 
 class PlaySequence(Playing, bpy.types.Operator):
@@ -71,7 +73,7 @@ class PlaySequence(Playing, bpy.types.Operator):
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         model = scene_model(context.scene)
-        self.play(context, armature, [find_kineme(model, item.kineme) for item in armature.kineme.sequence], False)
+        self.play(armature, [find_kineme(model, item.kineme) for item in armature.kineme.sequence], aside=False)
 
 
 class Replay(Sampling, Playing, bpy.types.Operator):
@@ -84,14 +86,16 @@ class Replay(Sampling, Playing, bpy.types.Operator):
         self.fields("source", "size")
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
-        from ..takes import animated_frames, character_take, kinemes_in, require_movement
+        from ..composing import kinemes_in
+        from ..takes import animated_frames, character_take, require_movement
 
         self.frame_start, last = animated_frames(armature, context.scene, self.source)
         motion = character_take(armature, context.scene, self.source, self.frame_start, last)
         require_movement(motion, armature)
-        if not (ids := kinemes_in(motion, scene_model(context.scene).codebook)):
+        codebook = scene_model(context.scene).codebook
+        if not (ids := kinemes_in(motion, codebook)):
             raise KinemeError(f"{armature.name}'s motion is shorter than one kineme")
-        self.play(context, armature, ids, aside=True)
+        self.play(armature, ids, aside=True, hop=codebook.settings.hop)
 
 
 class RemoveStandIn(CharacterOperator, bpy.types.Operator):

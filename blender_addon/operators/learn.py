@@ -9,7 +9,7 @@ from bpy.props import StringProperty
 from kineme_backend.errors import KinemeError
 
 from ..child import Child, running
-from ..controls import Training, names, path
+from ..controls import Styling, Training, names
 from ..models import model_file, new_model_path
 from .background import BUSY, ChildOperator
 from .base import Sampled, in_sidebar
@@ -52,25 +52,22 @@ class Train(Training, Learning, bpy.types.Operator):
         return self.wait_for(context, Child("Training"), ["train", corpus, *only, "-o", self._output])
 
 
-class LearnStyle(Learning, Sampled, bpy.types.Operator):
+class LearnStyle(Styling, Learning, Sampled, bpy.types.Operator):
     """Adapt the model to a minute or more of the character's head motion, save that as a style and switch to it"""
 
     bl_idname = "kineme.learn_style"
     bl_label = "Learn Style"
 
     name: StringProperty(name="Name", description="What to call the style", default="My Style")
-    take_file: path("Or a File", "A motion file to learn from instead of the character's motion")
 
     @classmethod
     def refusal(cls, armature: bpy.types.Object) -> str | None:
         return BUSY if running else None
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
-        self.start_afresh()
-        return set(context.window_manager.invoke_props_dialog(self, confirm_text="Learn"))
-
-    def draw(self, context: bpy.types.Context) -> None:
-        self.fields("name", "source", "take_file")
+        self.fetch(context.scene.kineme, ["source", "take_file"])
+        self.default(name=context.scene.kineme.style_name)
+        return self.execute(context)
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> set[str]:
         from kineme_backend.formats import write_motion

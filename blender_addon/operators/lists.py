@@ -18,7 +18,7 @@ class Adding(CharacterOperator):
 
     def append(self, armature: bpy.types.Object, items: str, *controls: type) -> None:
         listed = getattr(armature.kineme, items)
-        self.keep(listed.add(), [name for group in controls for name in names(group)])
+        self.keep(listed.add(), names(*controls))
         setattr(armature.kineme, f"{items}_index", len(listed) - 1)
 
 
@@ -58,7 +58,7 @@ class AddKineme(Picking, Adding, bpy.types.Operator):
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         from ..models import find_kineme, scene_model
 
-        self.fetch(armature.kineme, names(Picking))
+        self.fetch(context.scene.kineme, names(Picking))
         model = scene_model(context.scene)
         self.kineme = model.codebook.names[find_kineme(model, self.kineme)]
         self.append(armature, "sequence", Picking)

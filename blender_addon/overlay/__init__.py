@@ -1,7 +1,5 @@
 """Labels in the viewport and in renders."""
 
-import atexit
-
 import bpy
 from bpy.app.handlers import persistent
 
@@ -25,15 +23,24 @@ def _stamp(scene: bpy.types.Scene, *_: object) -> None:
     update_stamp(scene)
 
 
+@persistent
+def _blank_stamps(*_: object) -> None:
+    """Without the add-on, one frame's labels would be burnt into every frame."""
+    for scene in bpy.data.scenes:
+        update_stamp(scene, blank=True)
+
+
+HANDLERS = {"frame_change_pre": _stamp, "render_init": _stamp, "save_pre": _blank_stamps}
+
+
 def register() -> None:
     _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL"))
-    bpy.app.handlers.frame_change_pre.append(_stamp)
-    # With a handler left in place, Blender 4.5 as a Python module never exits.
-    atexit.register(unregister)
+    for event, handler in HANDLERS.items():
+        getattr(bpy.app.handlers, event).append(handler)
 
 
 def unregister() -> None:
-    atexit.unregister(unregister)
-    if _handles:
-        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
-        bpy.app.handlers.frame_change_pre.remove(_stamp)
+    bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    for event, handler in HANDLERS.items():
+        getattr(bpy.app.handlers, event).remove(handler)
+    _blank_stamps()

@@ -11,7 +11,6 @@ from kineme_backend.spans import Span, span_at
 
 from .layer import find_layer
 
-KEY = "kineme_labels"
 VERSION = 1
 TIERS = ("emotions", "kinemes", "movements")
 REMEMBERED = 16
@@ -58,10 +57,10 @@ def write_labels(armature: bpy.types.Object, labels: Labels) -> None:
         for tier in TIERS
     }
     content = {"emotion": labels.emotion, "probabilities": dict(labels.probabilities), "tiers": tiers}
-    text = json.dumps(content, separators=(",", ":"), default=lambda number: number.item())
-    armature[KEY] = {"version": VERSION, "digest": sha256(text.encode()).hexdigest(), "json": text}
-    if (layer := find_layer(armature)) and not layer.muted:
-        armature[KEY]["layer_start"] = layer.start_frame
+    stored, layer = armature.kineme.labels, find_layer(armature)
+    stored.json = text = json.dumps(content, separators=(",", ":"), default=lambda number: number.item())
+    stored.version, stored.digest = VERSION, sha256(text.encode()).hexdigest()
+    stored.on_layer, stored.layer_start = bool(layer and not layer.muted), layer.start_frame if layer else 0
 
 
 _parsed: dict[tuple[str, float], Labels | None] = {}
@@ -72,19 +71,18 @@ def read_labels(armature: bpy.types.Object) -> Labels | None:
 
     Labels of a Kineme layer follow its strip, and are gone while it is muted or removed.
     """
-    stored = armature.get(KEY)
-    if not hasattr(stored, "get") or stored.get("version") != VERSION:
+    stored, shift = armature.kineme.labels, 0
+    if stored.version != VERSION:
         return None
-    shift = 0.0
-    if "layer_start" in stored:
+    if stored.on_layer:
         if (layer := find_layer(armature)) is None or layer.muted:
             return None
-        shift = layer.start_frame - stored["layer_start"]
-    key = stored.get("digest"), shift
+        shift = layer.start_frame - stored.layer_start
+    key = stored.digest, shift
     if key not in _parsed:
         if len(_parsed) >= REMEMBERED:
             del _parsed[next(iter(_parsed))]
-        _parsed[key] = _parse(stored.get("json"), shift)
+        _parsed[key] = _parse(stored.json, shift)
     return _parsed[key]
 
 
@@ -100,4 +98,4 @@ def _parse(text: str, shift: float) -> Labels | None:
 
 
 def clear_labels(armature: bpy.types.Object) -> None:
-    armature.pop(KEY, None)
+    armature.kineme.labels.version, armature.kineme.labels.json = 0, ""

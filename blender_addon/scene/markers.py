@@ -1,39 +1,54 @@
 """Timeline markers: those that we make from labels, and the animator's own, which can direct the motion."""
 
+import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import ceil
+from typing import Any
 
 import bpy
 
 from kineme_backend.spans import Span
 
-KEY = "kineme"
+KEY = "kineme_markers"
+"""On the scene, since markers hold no data of their own: the frame and name of those made for each character."""
 
 
-def _owner(marker: bpy.types.TimelineMarker) -> str | None:
-    """The character whose label this is. A marker that the animator has moved or renamed is theirs."""
-    made = marker.get(KEY)
-    return made["character"] if made and (made["name"], made["frame"]) == (marker.name, marker.frame) else None
+def _made(scene: bpy.types.Scene) -> dict[str, list[Any]]:
+    return dict(json.loads(scene.get(KEY, "{}")))
 
 
 def add_markers(scene: bpy.types.Scene, armature: bpy.types.Object, tiers: Iterable[Sequence[Span]]) -> int:
-    """Mark the first frame of each span, in place of the character's earlier markers. Returns how many."""
+    """Mark each frame at which a label begins, in place of the character's earlier markers. Returns how many."""
     remove_markers(scene, armature)
-    starts = sorted((ceil(span.start), span.label) for spans in tiers for span in spans)
-    frames = [(frame, [label for _, label in group]) for frame, group in groupby(starts, key=lambda start: start[0])]
-    for frame, labels in frames:
-        marker = scene.timeline_markers.new(" | ".join(labels), frame=frame)
+    starts = sorted(
+        (ceil(span.start), span.label)
+        for spans in tiers
+        for before, span in pairwise([None, *spans])
+        if span and not (before and (before.label, before.end) == (span.label, span.start))
+    )
+    made = []
+    for frame, group in groupby(starts, key=lambda start: start[0]):
+        marker = scene.timeline_markers.new(" | ".join(label for _, label in group), frame=frame)
         marker.select = False
-        marker[KEY] = {"character": armature.name, "name": marker.name, "frame": marker.frame}
-    return len(frames)
+        made.append([marker.frame, marker.name])
+    scene[KEY] = json.dumps(_made(scene) | {armature.name: made})
+    return len(made)
 
 
 def remove_markers(scene: bpy.types.Scene, armature: bpy.types.Object) -> None:
-    for marker in [marker for marker in scene.timeline_markers if _owner(marker) == armature.name]:
-        scene.timeline_markers.remove(marker)
+    """A marker that the animator has moved or renamed is theirs, and stays."""
+    made = _made(scene)
+    ours = Counter(map(tuple, made.pop(armature.name, ())))
+    for marker in list(scene.timeline_markers):
+        if ours[marker.frame, marker.name]:
+            ours[marker.frame, marker.name] -= 1
+            scene.timeline_markers.remove(marker)
+    scene[KEY] = json.dumps(made)
 
 
 def own_markers(scene: bpy.types.Scene) -> list[tuple[int, str]]:
     """The frame and name of each of the animator's markers, in order."""
-    return sorted((marker.frame, marker.name) for marker in scene.timeline_markers if _owner(marker) is None)
+    ours = Counter((frame, name) for markers in _made(scene).values() for frame, name in markers)
+    return sorted((Counter((marker.frame, marker.name) for marker in scene.timeline_markers) - ours).elements())

@@ -28,13 +28,14 @@ def end_stamp(scene: bpy.types.Scene) -> None:
         del scene[KEY]
 
 
-def update_stamp(scene: bpy.types.Scene) -> None:
+def update_stamp(scene: bpy.types.Scene, *, blank: bool = False) -> None:
     """Set the note to the current frame's labels, a line for each character, after the animator's own note."""
     if KEY not in scene:
         return
     from .labels import read_labels
 
-    labelled = {item.name: labels for item in scene.objects if (labels := read_labels(item))}
+    seen = [] if blank else [item for item in scene.objects if item.pose and not item.kineme.stand_in_for]
+    labelled = {item.name: labels for item in seen if (labels := read_labels(item))}
     own = scene[KEY]
     lines = [own["stamp_note_text"]] if own["use_stamp"] and own["use_stamp_note"] else []
     for name, labels in labelled.items():

@@ -50,10 +50,11 @@ def _put_at_rest(armature: bpy.types.Object) -> None:
 
 
 def _step_aside(armature: bpy.types.Object, parts: list[bpy.types.Object]) -> Vector:
-    """About a shoulder's width and a half, along the character's X axis."""
+    """To the character's left, and a little behind it so that their arms do not cross."""
     corners = [item.matrix_world @ Vector(corner) for item in parts or [armature] for corner in item.bound_box]
     height = max(corner.z for corner in corners) - min(corner.z for corner in corners)
-    return armature.matrix_world.col[0].xyz.normalized() * 0.3 * height
+    left = armature.matrix_world.col[0].xyz.normalized()
+    return (0.3 * left + 0.12 * Vector((0, 0, 1)).cross(left)) * height
 
 
 def remove_stand_in(armature: bpy.types.Object) -> None:

@@ -42,7 +42,7 @@ def paragraph(layout: Any, text: str, *, alert: bool = False) -> None:
     """A few lines of help, or of an error, wrapped to the sidebar."""
     points = bpy.context.region.width / bpy.context.preferences.system.ui_scale - 50
     column = layout.column(align=True)
-    column.scale_y, column.alert, column.active = 0.8, alert, alert
+    column.scale_y, column.alert = 0.8, alert
     for line in wrap(text, max(int(points / LETTER_POINTS), 12)):
         column.label(text=line)
 

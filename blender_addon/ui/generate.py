@@ -12,7 +12,7 @@ class KINEME_PT_generate(CharacterPanel, bpy.types.Panel):
 
     def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         settings, column = armature.kineme, self.column()
-        column.prop(settings, "emotion_menu")
+        column.prop(context.scene.kineme, "emotion_menu")
         column.prop(settings, "intensity")
         row = column.row(align=True)
         row.prop(settings, "seed")
@@ -43,7 +43,7 @@ class KINEME_PT_emotions(Detail, bpy.types.Panel):
 
     def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         settings, column = armature.kineme, self.column()
-        column.prop(settings, "blend_menu")
+        column.prop(context.scene.kineme, "blend_menu")
         if settings.blend_with:
             column.prop(settings, "blend")
         column.prop(settings, "timeline")
@@ -54,9 +54,11 @@ class KINEME_PT_emotions(Detail, bpy.types.Panel):
         elif settings.timeline == "MARKERS":
             paragraph(self.layout, "Name markers like joy, joy+fear or sad@2.5. Each holds until the next.")
         elif settings.timeline == "LIST":
-            if cue := editable_list(self.layout, settings, "cues", "KINEME_UL_cues", "kineme.add_cue"):
+            cue = editable_list(self.layout, settings, "cues", "KINEME_UL_cues", "kineme.add_cue")
+            if cue:
                 column = self.column(align=True)
-                for name in ("emotion_menu", "intensity", "frame_start", "frame_end"):
+                column.prop(context.scene.kineme, "cue_menu")
+                for name in ("intensity", "frame_start", "frame_end"):
                     column.prop(cue, name)
 
 

@@ -18,7 +18,12 @@ class KINEME_UL_sequence(bpy.types.UIList):
     def draw_item(
         self, _context: Any, layout: Any, _data: Any, item: Any, _icon: int, _owner: Any, _index: str
     ) -> None:
-        layout.label(text=item.kineme, icon_value=layout.enum_item_icon(item, "kineme_menu", str(item.kineme_menu)))
+        from .thumbnails import icons
+
+        try:
+            layout.label(text=item.kineme, icon_value=icons(scene_model(bpy.context.scene).codebook)[item.kineme])
+        except (KinemeError, KeyError):
+            layout.label(text=f"{item.kineme} (not in this model)", icon="ERROR")
 
 
 class KINEME_PT_kinemes(CharacterPanel, bpy.types.Panel):
@@ -28,9 +33,9 @@ class KINEME_PT_kinemes(CharacterPanel, bpy.types.Panel):
     def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         settings, layout = armature.kineme, self.layout
         browser = layout.column(align=True)
-        browser.template_icon_view(settings, "kineme_menu", show_labels=True, scale=6, scale_popup=7)
+        browser.template_icon_view(context.scene.kineme, "kineme_menu", show_labels=True, scale=6, scale_popup=6.5)
         row = browser.row(align=True)
-        row.prop(settings, "kineme_menu", text="")
+        row.prop(context.scene.kineme, "kineme_menu", text="")
         row.operator("kineme.play_kineme", text="", icon="PLAY")
         layout.label(text="Sequence")
         editable_list(layout, settings, "sequence", "KINEME_UL_sequence", "kineme.add_kineme", ordered=True)
@@ -56,7 +61,7 @@ class KINEME_PT_analyse(CharacterPanel, bpy.types.Panel):
             for name, share in sorted(labels.probabilities.items(), key=lambda pair: -pair[1])[:BARS]:
                 column.progress(factor=share, text=f"{name} {share:.0%}")
         elif labels:
-            paragraph(layout, "Analyse also gives the emotion that a viewer would read, given a few seconds.")
+            paragraph(layout, "No emotion has been recognised yet. That takes Analyse, and a few seconds of motion.")
         column = self.column(heading="Show Labels In", align=True)
         column.prop(context.scene.kineme, "show_overlay")
         column.prop(context.scene.kineme, "show_in_renders")
@@ -77,16 +82,34 @@ class KINEME_PT_learn(Sidebar, bpy.types.Panel):
             scene_model(context.scene)
         except KinemeError as error:
             paragraph(layout, str(error), alert=True)
-        layout.operator("kineme.learn_style", text="Learn a Style…", icon="BRUSH_DATA")
-        progress_bars(layout, "Learning the style")
-        layout.separator()
-        layout.label(text="New Model")
-        column = self.column()
+
+
+class KINEME_PT_style(CharacterPanel, bpy.types.Panel):
+    bl_label = "Your Own Style"
+    bl_parent_id = "KINEME_PT_learn"
+
+    def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        settings, column = context.scene.kineme, self.column()
+        motion = column.row()
+        motion.active = not settings.take_file
+        motion.prop(settings, "source")
+        column.prop(settings, "take_file")
+        column.prop(settings, "style_name")
+        self.layout.operator("kineme.learn_style", icon="BRUSH_DATA")
+        progress_bars(self.layout, "Learning the style")
+
+
+class KINEME_PT_train(Sidebar, bpy.types.Panel):
+    bl_label = "New Model"
+    bl_parent_id = "KINEME_PT_learn"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings, column = context.scene.kineme, self.column()
         column.prop(settings, "corpus", placeholder="Folder or CSV")
         column.prop(settings, "emotions", placeholder="All")
         column.prop(settings, "model_name")
-        main_button(layout, "kineme.train", "Train", "SYSTEM")
-        progress_bars(layout, "Training")
+        self.layout.operator("kineme.train", icon="SYSTEM")
+        progress_bars(self.layout, "Training")
 
 
-CLASSES = (KINEME_UL_sequence, KINEME_PT_kinemes, KINEME_PT_analyse, KINEME_PT_learn)
+CLASSES = (KINEME_UL_sequence, KINEME_PT_kinemes, KINEME_PT_analyse, KINEME_PT_learn, KINEME_PT_style, KINEME_PT_train)

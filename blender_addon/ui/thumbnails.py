@@ -28,8 +28,8 @@ def forget() -> None:
         _collection.cache_clear()
 
 
-def icons(codebook: Codebook) -> list[int]:
-    """Each kineme's icon, drawn when it is first asked for."""
+def icons(codebook: Codebook) -> dict[str, int]:
+    """Each kineme's icon by its name, drawn when it is first asked for."""
     previews, stem = _collection(), hash(codebook.waveforms.tobytes())
     for index, waveform in enumerate(codebook.waveforms):
         if f"{stem}/{index}" not in previews:
@@ -39,7 +39,7 @@ def icons(codebook: Codebook) -> list[int]:
                 pixels = np.asarray(picture.resize((size, size), Image.Resampling.LANCZOS), np.float32)[::-1] / 255
                 setattr(preview, f"{kind}_size", (size, size))
                 getattr(preview, f"{kind}_pixels_float").foreach_set(pixels.ravel())
-    return [previews[f"{stem}/{index}"].icon_id for index in range(len(codebook.waveforms))]
+    return {name: previews[f"{stem}/{index}"].icon_id for index, name in enumerate(codebook.names)}
 
 
 def thumbnail(waveform: Array, largest_deg: float) -> Image.Image:

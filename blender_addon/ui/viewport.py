@@ -41,9 +41,9 @@ def look_at_heads(context: bpy.types.Context, armatures: Sequence[bpy.types.Obje
     if from_front:
         view.view_rotation = Euler((radians(88), 0, 0)).to_quaternion()
     view.view_perspective = "PERSP"
-    view.view_distance = 7 * size + 1.3 * (places[0] - places[-1]).length
+    view.view_distance = 5.5 * size + 1.3 * (places[0] - places[-1]).length
     sidebar = sum(region.width for region in context.area.regions if region.type == "UI") / context.area.width
-    aside = view.view_rotation @ Vector((0.55 * sidebar * view.view_distance, -0.3 * size, 0))
+    aside = view.view_rotation @ Vector((0.55 * sidebar * view.view_distance, -0.1 * size, 0))
     view.view_location = sum(places, Vector()) / len(places) + aside
 
 

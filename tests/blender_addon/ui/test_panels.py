@@ -1,0 +1,94 @@
+"""Blender as a module draws no panel, so they are drawn here into a layout that checks every call against Blender's."""
+
+from types import SimpleNamespace
+
+import bpy
+import numpy as np
+import pytest
+from kineme_blender import registration
+from kineme_blender.ui import common
+from kineme_blender.ui.thumbnails import thumbnail
+
+CALLS = bpy.types.UILayout.bl_rna.functions
+
+
+class Layout:
+    def __init__(self):
+        self.seen = []
+
+    def __getattr__(self, name):
+        parameters = CALLS[name].parameters
+
+        def call(*args, **options):
+            assert set(options) <= set(parameters.keys())
+            assert "icon" not in options or options["icon"] in parameters["icon"].enum_items
+            if name in {"prop", "prop_search", "template_icon_view"}:
+                getattr(args[0], args[1])
+                assert args[0].bl_rna.properties[args[1]].description
+            if name == "operator":
+                getattr(bpy.ops.kineme, args[0].removeprefix("kineme.")).get_rna_type()
+            self.seen += [item for item in (*args, options.get("text")) if isinstance(item, str)]
+            return SimpleNamespace() if name == "operator" else self
+
+        return call
+
+
+@pytest.fixture
+def sidebar(ops, monkeypatch):
+    """Draws every panel that shows, and returns the names and texts in them."""
+    view = SimpleNamespace(
+        region=SimpleNamespace(width=280), preferences=SimpleNamespace(system=SimpleNamespace(ui_scale=1))
+    )
+    monkeypatch.setattr(common, "bpy", SimpleNamespace(context=view))
+
+    def draw():
+        layout = Layout()
+        for panel in registration.CLASSES:
+            if issubclass(panel, bpy.types.Panel) and getattr(panel, "poll", bool)(bpy.context):
+                own = {name: value for name, value in vars(panel).items() if name in {"draw", "fill"}}
+                type("Drawn", panel.__bases__[:1], own | {"layout": layout})().draw(bpy.context)
+        return layout.seen
+
+    return draw
+
+
+def test_an_empty_scene_offers_the_character(sidebar):
+    assert "kineme.add_character" in sidebar() and "kineme.generate" not in sidebar()
+
+
+def test_every_operator_and_control_is_in_a_panel(ops, hero, sidebar):
+    ops.generate()
+    for operator in ops.analyze, ops.replay, ops.add_cue, ops.add_gesture, ops.add_kineme, ops.add_kineme:
+        operator()
+    bpy.context.scene.sequence_editor_create()
+    settings, seen = hero.kineme, set()
+    settings.blend_with, settings.look_at, settings.custom_range, settings.marker_gestures = "joy", "Hero", True, True
+    for settings.timeline, settings.dialogue in ("LIST", "SCENE"), ("FILE", "FILE"), ("MARKERS", "NONE"):
+        seen |= set(sidebar())
+    assert {"head", "neck1", "chest"} <= seen
+    assert {f"kineme.{name}" for name in dir(ops)} - seen == {"kineme.stop"}
+    behind_menus = {"emotion", "blend_with"}
+    bookkeeping = {"rna_type", "name", "labels", "stand_in_for", "imported_from", "auditioning"}
+    assert set(settings.bl_rna.properties.keys()) - seen == behind_menus | bookkeeping
+
+
+def test_a_missing_model_and_a_headless_rig_are_explained(ops, sidebar):
+    bpy.ops.object.armature_add()
+    bpy.context.scene.kineme.model = "gone.kineme"
+    text = " ".join(sidebar())
+    assert "gone.kineme: no such file" in text and "Choose the Bones" in text
+
+
+def test_a_menu_stores_the_name_and_shows_one_that_it_lacks(hero):
+    hero.kineme.emotion = "happy"
+    last = bpy.context.scene.kineme.emotion_menu
+    bpy.context.scene.kineme.emotion_menu = "0"
+    assert int(last) > 3 and hero.kineme.emotion.isalpha() and hero.kineme.emotion != "happy"
+
+
+@pytest.mark.parametrize(("axis", "way"), [(0, (-1, 0)), (1, (0, 1))])
+def test_a_thumbnail_s_nose_goes_the_way_that_a_viewer_sees(axis, way):
+    waveform = np.outer(np.linspace(0, 8, 30), np.eye(3)[axis])
+    still, moved = (np.asarray(thumbnail(curves, 8).convert("L")) > 250 for curves in (0 * waveform, waveform))
+    shift = np.argwhere(moved).mean(axis=0) - np.argwhere(still).mean(axis=0)
+    assert shift / np.linalg.norm(shift) == pytest.approx(way, abs=0.1)
