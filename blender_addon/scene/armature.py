@@ -26,17 +26,22 @@ AIMING = ("TRACK_TO", "DAMPED_TRACK")
 
 def chain_override(armature: Any) -> tuple[str, str]:
     """The head and the chest that the user chose; empty where they are found automatically."""
-    chosen = armature.get(OVERRIDE, {})
+    # A library override loses its new custom properties when the file is closed, so the layer's action has a copy.
+    tracks = armature.animation_data.nla_tracks if armature.override_library and armature.animation_data else ()
+    holders = [armature, *(strip.action for track in tracks for strip in track.strips if strip.action)]
+    chosen: Any = next((holder[OVERRIDE] for holder in holders if OVERRIDE in holder), {})
     return chosen.get("head", ""), chosen.get("chest", "")
 
 
-def set_chain(armature: Any, head: str = "", chest: str = "") -> None:
+def set_chain(armature: Any, head: str | None = None, chest: str | None = None) -> None:
     """Correct the neck chain, for good. With no names, it is found automatically again."""
     if head or chest:
         _chain(_skeleton(armature), head, chest)
-        armature[OVERRIDE] = {"head": head, "chest": chest}
-    else:
-        armature.pop(OVERRIDE, None)
+    armature[OVERRIDE] = {"head": head or "", "chest": chest or ""}
+
+
+def copy_chain(armature: Any, action: Any) -> None:
+    action[OVERRIDE] = dict(zip(("head", "chest"), chain_override(armature), strict=True))
 
 
 def neck_chain(armature: Any) -> Chain:
@@ -109,8 +114,8 @@ def rotation_path(bone: Any) -> str:
     return str(bone.path_from_id(property_name(bone.rotation_mode)))
 
 
-def is_driven(bone: Any) -> bool:
-    data, path = bone.id_data.animation_data, rotation_path(bone)
+def is_driven(armature: Any, path: str) -> bool:
+    data = armature.animation_data
     return bool(data) and any(driver.data_path == path and not driver.mute for driver in data.drivers)
 
 
@@ -118,7 +123,7 @@ def held_by(bone: Any) -> str | None:
     """What would hide keys on this bone."""
     if holder := _holder(bone):
         return f"the constraint {holder.name!r}"
-    return "a driver" if is_driven(bone) else None
+    return "a driver" if is_driven(bone.id_data, rotation_path(bone)) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,21 +157,26 @@ def read_neck(armature: Any) -> Neck:
     def joint(bone: Any, before: Any = None) -> Joint:
         rest = quat.from_matrix(axes.T @ np.array(bone.bone.matrix_local)[:3, :3])
         # On a Biped the arms hang from the neck.
-        spare = skeleton.carries_limbs(skeleton.names.index(bone.name)) or HELPER.intersection(words(bone.name))
+        spare = skeleton.carries_limbs(skeleton.names.index(bone.name)) or _helps(bone)
         return Joint(bone.name, rest, before is None or _follows(bone, before), not (spare or held_by(bone)))
 
     links = [bones[name] for name in chain.bones]
     chest = bones[chain.chest] if chain.chest else None
     if chest and chest not in links[0].parent_recursive:
         # A chest control only steers the bone that really carries the neck.
-        chest = next((bone for bone in links[0].parent_recursive if not _constraints(bone)), chest)
+        chest = next((bone for bone in links[0].parent_recursive if not (_constraints(bone) or _helps(bone))), chest)
     plain = all(
         bone.parent == before and bone.bone.use_inherit_rotation and not (_constraints(bone) or bone.is_in_ik_chain)
-        for before, bone in pairwise([chest, *links])
+        for before, bone in zip([chest, *links], links, strict=False)
     )
     joints = tuple(joint(bone, before) for before, bone in pairwise([None, *links]))
     eyes = tuple(joint(bones[name]) for name in chain.eyes if _is_eyeball(bones[name]))
     return Neck(axes, chest and joint(chest), joints, eyes, plain)
+
+
+def _helps(bone: Any) -> bool:
+    """Whether its name makes it a part of the rig's mechanism."""
+    return not HELPER.isdisjoint(words(bone.name))
 
 
 def _follows(bone: Any, before: Any) -> bool:

@@ -70,12 +70,22 @@ def new_curve(action: Any, channel: Channel, group: str = "", slot: Any = None) 
     return curve
 
 
+def _code(name: str, choice: str) -> int:
+    return int(bpy.types.Keyframe.bl_rna.properties[name].enum_items[choice].value)
+
+
+def is_linear(curve: Any) -> bool:
+    codes = [0] * len(curve.keyframe_points)
+    curve.keyframe_points.foreach_get("interpolation", codes)
+    return set(codes) == {_code("interpolation", "LINEAR")} and not curve.modifiers
+
+
 def set_keys(curve: Any, frames: Array, values: Array, slopes: Array | None = None) -> None:
     """Fill an empty F-curve with linear keys, or with Bezier keys that have these slopes."""
     keys, points = curve.keyframe_points, np.stack([frames, values], axis=1, dtype=np.float32)
 
     def set_all(name: str, choice: str) -> None:
-        keys.foreach_set(name, [bpy.types.Keyframe.bl_rna.properties[name].enum_items[choice].value] * len(keys))
+        keys.foreach_set(name, [_code(name, choice)] * len(keys))
 
     keys.add(len(frames))
     keys.foreach_set("co", points.ravel())
@@ -97,7 +107,9 @@ def key_points(curve: Any) -> Array:
 
 
 def evaluate(curve: Any, frames: Array) -> Array:
-    """(n,) values. Frames that have a key, as all of a baked take's do, are read in bulk."""
+    """(n,) values, or (1,) of a single key. Frames that have a key, as all of a baked take's do, are read in bulk."""
+    if len(curve.keyframe_points) == 1 and not curve.modifiers and curve.extrapolation == "CONSTANT":
+        frames = frames[:1]
     values, missing, points = np.empty(len(frames)), np.ones(len(frames), bool), key_points(curve)
     if len(points) and not curve.modifiers:
         held = np.clip(frames, points[0, 0], points[-1, 0]) if curve.extrapolation == "CONSTANT" else frames

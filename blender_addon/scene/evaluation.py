@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -30,20 +30,20 @@ def posed(
 ) -> Iterator[list[Any]]:
     """For each frame, the evaluated armature and `others`. They play in a scene with no mesh to deform."""
     with ExitStack() as cleanup:
-        stage, double = bpy.data.scenes.new("Kineme"), armature.copy()
-        cleanup.callback(bpy.data.batch_remove, [stage, double])
+        stage, doubles = bpy.data.scenes.new("Kineme"), [item.copy() for item in (armature, *others)]
+        cleanup.callback(bpy.data.batch_remove, [stage, *doubles])
         if armature.data.pose_position != "POSE":
             cleanup.callback(setattr, armature.data, "pose_position", "REST")
             armature.data.pose_position = "POSE"
         stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
-        double.hide_viewport = False
-        if change and double.animation_data:
-            change(double.animation_data)
-        for item in double, *others:
+        if change and armature.animation_data:
+            change(doubles[0].animation_data)
+        for item in doubles:
+            item.hide_viewport = False
             stage.collection.objects.link(item)
         for frame in steps(frames.tolist(), "Reading the rig") if len(frames) > 1000 else frames.tolist():
             stage.frame_set(int(frame // 1), subframe=frame % 1)
-            yield [item.evaluated_get(stage.view_layers[0].depsgraph) for item in (double, *others)]
+            yield [item.evaluated_get(stage.view_layers[0].depsgraph) for item in doubles]
 
 
 def bone_matrices(
@@ -54,18 +54,29 @@ def bone_matrices(
     return np.array(rows).swapaxes(0, 1)
 
 
+def properties(
+    armature: Any, scene: Any, paths: Sequence[str], frames: Array, change: Change | None = None
+) -> dict[str, Array]:
+    """(n, k) values of each data path, as Blender evaluates them frame by frame."""
+    if not paths:
+        return {}
+    rows = [[np.ravel(rig.path_resolve(path)) for path in paths] for (rig,) in posed(armature, scene, frames, change)]
+    return {path: np.array(column, float) for path, column in zip(paths, zip(*rows, strict=True), strict=True)}
+
+
 def rotations(
     armature: Any, scene: Any, names: Sequence[str], frames: Array, without: Sequence[Any] = ()
 ) -> dict[str, Array]:
-    """(n, k) values of each bone's rotation property. `without` lists strips to leave out, and the animation data
-    itself for its active action."""
-    bones, data = [armature.pose.bones[name] for name in names], armature.animation_data
-    found = {bone.name: _mixed(bone, layers, frames) for layers in [_layers(data, without)] for bone in bones}
-    if hard := {bone.name: rotation_path(bone) for bone in bones if found[bone.name] is None}:
-        play = posed(armature, scene, frames, leaving_out(data, without))
-        rows = [[rig.path_resolve(path)[:] for path in hard.values()] for (rig,) in play]
-        found |= {name: np.array(column) for name, column in zip(hard, zip(*rows, strict=True), strict=True)}
-    return {name: np.asarray(values) for name, values in found.items()}
+    """(n, k) values of each bone's rotation property.
+
+    `without` lists strips to leave out. The animation data itself stands for the active action there.
+    """
+    data, paths = armature.animation_data, [rotation_path(armature.pose.bones[name]) for name in names]
+    layers = _layers(data, without)
+    mixed = {path: _mixed(armature, path, layers, frames) for path in paths}
+    found = {path: values for path, values in mixed.items() if values is not None}
+    found |= properties(armature, scene, list(mixed.keys() - found), frames, leaving_out(data, without))
+    return {name: found[path] for name, path in zip(names, paths, strict=True)}
 
 
 def leaving_out(data: Any, players: Sequence[Any]) -> Change:
@@ -79,47 +90,48 @@ def leaving_out(data: Any, players: Sequence[Any]) -> Change:
     return change
 
 
-Layers = list[tuple[Any, dict[curves.Channel, Any] | None, bool]]
-"""Strips and the active action, bottom first: each with its F-curves, where they are known, and whether it plays."""
+class _Layer(NamedTuple):
+    """A strip, or the animation data for its active action."""
+
+    player: Any
+    keyed: dict[curves.Channel, Any]
+    plays: bool
 
 
-def _layers(data: Any, without: Sequence[Any]) -> Layers:
+def _layers(data: Any, without: Sequence[Any]) -> list[_Layer]:
     tracks = live_tracks(data)
-    players = [strip for track in tracks for strip in track.strips]
-    players += [data] if data and not any(track.is_solo for track in tracks) else []
-    known = [curves.playing(player) if getattr(player, "type", "CLIP") == "CLIP" else None for player in players]
-    plays = [player not in without and not getattr(player, "mute", False) for player in players]
-    return list(zip(players, known, plays, strict=True))
+    strips = [strip for track in tracks for strip in track.strips]
+    layers = [_Layer(strip, curves.playing(strip), not (strip.mute or strip in without)) for strip in strips]
+    if data and not any(track.is_solo for track in tracks):
+        layers.append(_Layer(data, curves.playing(data), data not in without))
+    return layers
 
 
-def _mixed(bone: Any, layers: Layers, frames: Array) -> Array | None:
-    """The usual stacks, mixed as Blender does but a hundred times as fast. None for any other."""
-    data, path = bone.id_data.animation_data, rotation_path(bone)
-    name = path.rpartition(".")[2]
-    if is_driven(bone) or (data and data.use_tweak_mode):
+def _mixed(armature: Any, path: str, layers: list[_Layer], frames: Array) -> Array | None:
+    """A rotation under the usual stacks, mixed as Blender does but on all frames at once. None under any other."""
+    data, name = armature.animation_data, path.rpartition(".")[2]
+    nested = any(layer.player != data and layer.player.type == "META" for layer in layers)
+    if nested or is_driven(armature, path) or (data and data.use_tweak_mode):
         return None
-    values, default = np.tile(getattr(bone, name)[:], (len(frames), 1)), DEFAULTS[name]
-    if any(keyed is None for _, keyed, _ in layers):
-        return None
-    own = [
-        {index: keyed[path, index] for index in range(4) if keyed and (path, index) in keyed} for _, keyed, _ in layers
-    ]
+    values, default = np.array([armature.path_resolve(path)]), DEFAULTS[name]
+    own = [{index: layer.keyed[path, index] for index in range(4) if (path, index) in layer.keyed} for layer in layers]
     # The NLA starts each channel that it touches from its default, and a quaternion as a whole.
-    if touched := list({index for found in own for index in found}):
+    if touched := list({index for keyed in own for index in keyed}):
         touched = [0, 1, 2, 3] if name == "rotation_quaternion" and len(layers) > 1 else touched
         values[:, touched] = default[touched]
-    for (player, _, plays), found in zip(layers, own, strict=True):
-        if not (plays and found):
+    for (player, _, plays), keyed in zip(layers, own, strict=True):
+        if not (plays and keyed):
             continue
         timing = _action_timing(data, len(layers) > 1, frames) if player == data else _strip_timing(player, frames)
         if timing is None:
             return None
         blend, times = timing
-        upper = np.tile(default, (len(frames), 1)) if blend == "COMBINE" else values
-        for index, curve in found.items():
-            upper[:, index] = curves.evaluate(curve, times)
+        columns = list(default if blend == "COMBINE" else values.T)
+        for index, curve in keyed.items():
+            columns[index] = curves.evaluate(curve, times)
+        upper = np.stack(np.broadcast_arrays(*columns), axis=1)
         values = combine(name, values, upper) if blend == "COMBINE" else upper
-    return values
+    return np.broadcast_to(values, (len(frames), len(default)))
 
 
 def _action_timing(data: Any, over_strips: bool, frames: Array) -> tuple[str, Array] | None:
@@ -148,8 +160,8 @@ def animated_range(objects: Iterable[Any], without: Sequence[Any] = ()) -> tuple
     spans = []
     for data in filter(None, (item.animation_data for item in objects)):
         strips = [strip for track in live_tracks(data) for strip in track.strips if strip not in without]
-        spans += [(strip.frame_start, strip.frame_end) for strip in strips if not strip.mute]
-        spans += [curve.range()[:] for curve in curves.playing(data).values()]
-    # A strip is at least a frame long even for one pose, and one that runs to the timeline's end is a cycle.
-    spans = [(first, last) for first, last in spans if first + 1 < last < LAST_FRAME - 1]
+        ends = [(strip.frame_start, strip.frame_end) for strip in strips if not strip.mute]
+        # A strip is a frame long even for one pose, and one that runs to the timeline's end is a cycle.
+        spans += [(first, last) for first, last in ends if first + 1 < last < LAST_FRAME - 1]
+        spans += [curve.range()[:] for curve in curves.playing(data).values() if len(curve.keyframe_points) > 1]
     return (min(first for first, _ in spans), max(last for _, last in spans)) if spans else None

@@ -1,16 +1,21 @@
 """The current scene to FBX or glTF, which have no layers. It changes the scene, so that must be a scratch one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import bpy
 
+from kineme_backend.progress import report
 from kineme_backend.retarget.settings import LAST_FRAME
 
 from . import curves, gltf, stack
-from .armature import rotation_path
-from .evaluation import posed, rotations
+from .baking import bake_few_constraints, flatten, keys_say_all
 from .importing import operator
+
+TASK = "Exporting"
 
 
 def export_file(path: Path, scene: Any, armature: Any) -> None:
@@ -21,44 +26,31 @@ def export_file(path: Path, scene: Any, armature: Any) -> None:
         armature.hide_viewport = False
         armature.hide_set(False)
     armature.data.pose_position = "POSE"
-    _flatten(armature, scene)
     data = armature.animation_data
-    clips = [strip for track in data.nla_tracks for strip in track.strips if strip.action not in (None, data.action)]
-    (_export_fbx if path.suffix.lower() == ".fbx" else _export_gltf)(path, scene, armature, clips)
+    stashed = [strip for track in data.nla_tracks if track.mute for strip in track.strips]
+    clips = [strip for strip in stashed if strip.action not in (None, data.action)]
+    flatten(armature, scene)
+    is_fbx = path.suffix.lower() == ".fbx"
+    if not (clips or is_fbx):
+        bake_few_constraints(armature, scene)
+    with _progress(scene.frame_end - scene.frame_start + 1):
+        (_export_fbx if is_fbx else _export_gltf)(path, scene, armature, clips)
 
 
-def _flatten(armature: Any, scene: Any) -> None:
-    """Bake what the NLA plays into the active action, and remove the tracks that played."""
-    data, frames = armature.animation_data, np.arange(scene.frame_start, scene.frame_end + 1.0)
-    keyed = stack.keyed_by(stack.live_strips(data))
-    paths = {path for path, _ in keyed}
-    bones = {bone.name: rotation_path(bone) for bone in armature.pose.bones if rotation_path(bone) in paths}
-    values = {bones[name]: found for name, found in rotations(armature, scene, list(bones), frames).items()}
-    if others := [path for path in sorted(paths - set(values)) if _is_number(armature, path)]:
-        rows = [[np.ravel(rig.path_resolve(path)) for path in others] for (rig,) in posed(armature, scene, frames)]
-        values |= {path: np.array(column, float) for path, column in zip(others, zip(*rows, strict=True), strict=True)}
-    for track in stack.live_tracks(data):
-        data.nla_tracks.remove(track)
-    if not data.action or not curves.playing(data):
-        curves.assign(data, curves.new_action("Kineme", armature))
-    elif any(item != armature and item.pose and _plays(item, data.action) for item in scene.objects):
-        curves.assign(data, data.action.copy())
-    data.action_blend_type, data.action.use_frame_range = "REPLACE", False
-    for path, columns in values.items():
-        for index, column in enumerate(columns.T):
-            curves.set_keys(curves.new_curve(data.action, (path, index), slot=curves.slot_of(data)), frames, column)
+@contextmanager
+def _progress(total: int) -> Iterator[None]:
+    """The exporters step through the frames, which is the only sign of how far they are."""
+    done = count()
 
+    def step(*_: Any) -> None:
+        report(TASK, min(next(done), total - 1), total)
 
-def _is_number(armature: Any, path: str) -> bool:
-    """Actions often hold paths of bones that are gone."""
+    bpy.app.handlers.frame_change_post.append(step)
     try:
-        return not isinstance(armature.path_resolve(path), str)
-    except ValueError:
-        return False
-
-
-def _plays(item: Any, action: Any) -> bool:
-    return bool(item.animation_data and item.animation_data.action == action)
+        yield
+    finally:
+        bpy.app.handlers.frame_change_post.remove(step)
+    report(TASK, total, total)
 
 
 def _export_gltf(path: Path, scene: Any, armature: Any, clips: list[Any]) -> None:
@@ -71,8 +63,7 @@ def _export_gltf(path: Path, scene: Any, armature: Any, clips: list[Any]) -> Non
             export_animation_mode="ACTIONS" if clips else "ACTIVE_ACTIONS",
             export_nla_strips_merged_animation_name=name,
             export_anim_single_armature=False,
-            export_force_sampling=True,
-            export_reset_pose_bones=False,
+            export_force_sampling=bool(clips) or not all(map(keys_say_all, scene.objects)),
         )
     gltf.finish(exported, path, name)
 

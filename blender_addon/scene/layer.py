@@ -17,7 +17,7 @@ from kineme_backend.retarget.timing import angles_at, eased_frames
 from kineme_backend.stored import from_plain, to_plain
 
 from . import curves, stack
-from .armature import held_by, neck_chain, read_neck, rotation_path
+from .armature import copy_chain, held_by, neck_chain, read_neck, rotation_path
 from .clock import frame_rate, to_frames, to_seconds
 from .evaluation import live_tracks
 from .solving import Solver
@@ -96,9 +96,16 @@ def obstacle(armature: Any) -> str | None:
     if data and not data.use_nla and any(track.strips and not track.mute for track in tracks):
         return f"the NLA of {armature.name} is turned off; turn it on, or mute its tracks"
     try:
-        head = armature.pose.bones[neck_chain(armature).head]
+        chain = neck_chain(armature)
     except KinemeError as error:
         return str(error)
+    head = armature.pose.bones[chain.head]
+    if (
+        "DEF-spine" in armature.pose.bones
+        and chain.family == "Rigify"
+        and not any(b.constraints for b in armature.pose.bones)
+    ):
+        return f"{armature.name} is an exported Rigify rig, whose controls move nothing; use its .blend"
     if holder := held_by(head):
         return f"the bone {head.name!r} of {armature.name} is held by {holder}; turn that off, or choose another head"
     return None
@@ -167,6 +174,7 @@ def _apply(armature: Any, motion: HeadMotion, scene: Any, settings: LayerSetting
 
     joints = [joint for joint in neck.joints if joint.shares] + list(eyes)
     action = curves.new_action(f"{NAME} {armature.name}", armature)
+    copy_chain(armature, action)
     layer = _place(armature, scene, [armature.pose.bones[joint.name] for joint in [*joints, neck.head]], action)
     old = layer.action
     # A strip that the animator has moved, trimmed or stretched stays so, as long as its keys keep their frames.

@@ -1,5 +1,6 @@
 """A rig's file opened, given a motion and written again. This replaces the session, so it is for a child process."""
 
+from dataclasses import replace
 from math import ceil, floor
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,7 @@ def open_rig(path: PathLike, armature: str | None = None, rate_hz: float = 30) -
     if bpy.context.mode.startswith("EDIT"):
         bpy.ops.object.mode_set(mode="OBJECT")
     if suffix != ".blend" and (span := animated_range(scene.objects)):
-        scene.frame_start, scene.frame_end = floor(span[0] + 0.01), ceil(span[1] - 0.01)
+        scene.frame_start, scene.frame_end = _whole_frames(span)
     armatures = [item for item in scene.objects if item.type == "ARMATURE"]
     if armature and armature not in [item.name for item in armatures]:
         names = ", ".join(repr(item.name) for item in armatures) or "none"
@@ -57,16 +58,10 @@ def apply_to_file(motion: HeadMotion, output: Path, rig: RigChoice, settings: La
         armature = add_character(scene, camera=is_blend, lights=is_blend)
     else:
         scene, armature = open_rig(rig.path, rig.armature, rate_hz)
-    old = find_layer(armature)
-    animated = animated_range(scene.objects, [old.strip] if old else [])
-    if not (animated or is_blend):
-        scene.frame_start = 0  # In FBX and glTF, a clip starts at time 0.
-    first = scene.frame_start if settings.start_frame is None else settings.start_frame
-    scene.frame_end = max(last_frame(motion, scene, first), scene.frame_end if animated else 0)
-    scene.frame_start = min(scene.frame_start, first)
+    settings = replace(settings, start_frame=_fit_range(scene, armature, motion, settings.start_frame, is_blend))
     try:
         if rig.head or rig.chest:
-            set_chain(armature, rig.head or "", rig.chest or "")
+            set_chain(armature, rig.head, rig.chest)
         apply_motion(armature, motion, scene, settings)
     except KinemeError as error:
         raise KinemeError(f"{rig.path}: {error}" if rig.path else str(error)) from None
@@ -75,6 +70,25 @@ def apply_to_file(motion: HeadMotion, output: Path, rig: RigChoice, settings: La
             _save(scratch)
         else:
             export_file(scratch, scene, armature)
+
+
+def _fit_range(scene: Any, armature: Any, motion: HeadMotion, start: int | None, is_blend: bool) -> int:
+    """Make the scene's range cover the motion, and return the frame on which that starts."""
+    old = find_layer(armature)
+    animated = animated_range(scene.objects, [old.strip] if old else [])
+    if not (animated or is_blend):
+        scene.frame_start = 0  # In FBX and glTF, a clip starts at time 0.
+    start = scene.frame_start if start is None else start
+    frames = [scene.frame_start, start, last_frame(motion, scene, start)]
+    if animated:
+        # An export has nowhere to keep what lies outside the range.
+        frames += [scene.frame_end, *(() if is_blend else _whole_frames(animated))]
+    scene.frame_start, scene.frame_end = min(frames), max(frames)
+    return start
+
+
+def _whole_frames(span: tuple[float, float]) -> tuple[int, int]:
+    return floor(span[0] + 0.01), ceil(span[1] - 0.01)
 
 
 def _save(scratch: Path) -> None:

@@ -82,7 +82,7 @@ class Solver:
             if self.neck.plain:
                 head = quat.degrees_between(end_rotation(self.neck.joints, found), exact_head)
             else:
-                head = sum(own[joint.name] for joint in self.neck.joints if joint.name in own)
+                head = np.sum([own[joint.name] for joint in self.neck.joints if joint.name in own], axis=0)
             return np.asarray(np.max([head, *own.values()], axis=0))
 
         exact = self._rotations(layer)

@@ -72,23 +72,24 @@ def make_room(armature: Any, scene: Any, bones: Sequence[Any], ours: Sequence[An
     """Get the stack ready for a layer on these bones. `ours` holds the layer's strip, if it has one already."""
     data = armature.animation_data or armature.animation_data_create()
     data.use_tweak_mode, data.use_nla = False, True
-    held = [strip for _, strip in marked(armature, HELD)]
-    active = set(curves.playing(data))
+    own = [*ours, *(strip for _, strip in marked(armature, HELD))]
+    theirs, active = live_strips(data, own), set(curves.playing(data))
+    combining, keyed = data.action_blend_type == "COMBINE", active | keyed_by(theirs)
     if BEFORE not in armature:
         armature[BEFORE] = {name: getattr(data, name) for name in NEUTRAL}
-    replaced = set() if data.action_blend_type == "COMBINE" else active
-    if active and live_strips(data, held + list(ours)) and not _can_combine(data, live_strips(data, [*held, *ours])):
+    if active and theirs and not (combining or _can_combine(data, theirs)):
         _push_down(armature, scene)
-    if not active or not live_strips(data) or data.action_blend_type != "COMBINE":
+    # Without strips Blender ignores these settings, which must not wake up now.
+    if not (active and combining and live_strips(data)):
         for name, value in NEUTRAL.items():
             setattr(data, name, value)
-    _hold_pose(armature, bones, active | keyed_by(live_strips(data, [*held, *ours])), replaced, keyed_by(ours))
+    _hold_pose(armature, bones, keyed, set() if combining else active, keyed_by(ours))
 
 
 def _can_combine(data: Any, strips: Sequence[Any]) -> bool:
     """Whether the active action gives the same pose over these strips in Combine mode."""
     whole = (data.action_blend_type, data.action_influence, data.action_extrapolation) == ("REPLACE", 1, "HOLD")
-    return data.action_blend_type == "COMBINE" or (whole and keyed_by(strips).isdisjoint(curves.playing(data)))
+    return whole and keyed_by(strips).isdisjoint(curves.playing(data))
 
 
 def _push_down(armature: Any, scene: Any) -> None:
@@ -103,7 +104,7 @@ def _push_down(armature: Any, scene: Any) -> None:
         first = min(scene.frame_start, strip.frame_start) if strip.extrapolation == "HOLD" else strip.frame_start
         play_range(strip, first, LAST_FRAME)
     armature[BEFORE] = {name: getattr(data, name) for name in NEUTRAL} | {"pushed": strip.name}
-    data.action, data.action_blend_type = None, "REPLACE"
+    data.action = None
 
 
 def _held_pose(armature: Any) -> dict[curves.Channel, float]:
@@ -124,6 +125,7 @@ def _set_pose(armature: Any, pose: dict[curves.Channel, float]) -> None:
 
 
 def _hold_pose(armature: Any, bones: Sequence[Any], keyed: set[Any], replaced: set[Any], ours: set[Any]) -> None:
+    """`keyed`, `replaced` and `ours` are the channels of the animator, of a Replace action, and of our last layer."""
     data, old = armature.animation_data, _held_pose(armature)
     # Keys that were set over a held pose are relative to it.
     pose = {channel: value for channel, value in old.items() if channel in keyed - replaced}

@@ -13,7 +13,7 @@ def body_axes(skeleton: Skeleton, chain: Chain, default: Array | None = None) ->
     """(3, 3) whose columns are the subject's left, up and forward. `default`'s stand in where the bones cannot tell."""
     default = np.eye(3) if default is None else default
     across, sided = _across(skeleton)
-    spine = _unit(_spine(skeleton, chain), default[:, 1])
+    spine = _spine(skeleton, chain, default[:, 1])
     # A stooped spine still means the nearest axis, unless the shoulders show that the whole skeleton is tilted.
     up = _nearest_axis(spine)
     left = _unit(across, default[:, 0] if abs(default[:, 0] @ up) < 0.5 else default[:, 2])
@@ -35,12 +35,14 @@ def _nearest_axis(vector: Array) -> Array:
     return np.asarray(np.sign(vector) * (np.arange(3) == np.abs(vector).argmax()))
 
 
-def _spine(skeleton: Skeleton, chain: Chain) -> Array:
+def _spine(skeleton: Skeleton, chain: Chain, upright: Array) -> Array:
     first, head = (skeleton.names.index(name) for name in (chain.bones[0], chain.head))
     above = skeleton.ancestors(first) or [first]
     # The root may lie anywhere on the floor.
     base = skeleton.heads[above[-2] if len(above) > 2 else above[-1]]
-    return np.asarray(skeleton.heads[head if np.allclose(skeleton.heads[first], base) else first] - base)
+    # With no trunk there is only the neck to go by, which may lean a long way.
+    neck = _unit(skeleton.heads[head] - base, upright)
+    return _unit(skeleton.heads[first] - base, upright if neck @ upright > 0.4 else neck)
 
 
 def _across(skeleton: Skeleton) -> tuple[Array, bool]:

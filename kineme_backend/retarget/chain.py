@@ -48,6 +48,7 @@ FAMILIES = (
     Family("Daz Genesis", "chestUpper", ("neckLower", "neckUpper"), "head"),
     Family("Character Creator", "CC_Base_Spine02", ("CC_Base_NeckTwist01", "CC_Base_NeckTwist02"), "CC_Base_Head"),
     Family("Rigify metarig", "spine.003", ("spine.004", "spine.005"), "spine.006"),
+    Family("Rigify deform bones", "DEF-spine.003", ("DEF-spine.004", "DEF-spine.005"), "DEF-spine.006"),
 )
 HEAD = {"head", "skull", "kopf", "tete", "tête", "cabeza", "testa", "頭"}
 NECK = {"neck", "hals", "cou", "cuello", "collo", "首"}

@@ -5,6 +5,7 @@ A Combine layer multiplies quaternions but adds every other channel, so those ar
 
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -43,30 +44,31 @@ class Channels:
     below: Array
     all: Array
 
-    @property
+    @cached_property
     def rotation(self) -> Array:
         return to_quaternions(self.mode, self.all)
 
     def rotation_with(self, layer: Array) -> Array:
         """(n, 4): the bone's rotation once the layer holds these values."""
         if self.mode == "QUATERNION":
-            return quat.product(quat.normalised(self.below), quat.normalised(layer), self._above)
+            return quat.product(self._below, quat.normalised(layer), self._above)
         return to_quaternions(self.mode, combine(property_name(self.mode), self.all, layer))
 
     def layer_for(self, wanted: Array) -> Array:
         """The inverse of `rotation_with`, with no jump from one frame to the next."""
         if self.mode == "QUATERNION":
-            below = quat.normalised(self.below)
-            return quat.continuous(quat.product(quat.inverse(below), wanted, quat.inverse(self._above)))
+            return quat.continuous(quat.product(quat.inverse(self._below), wanted, quat.inverse(self._above)))
         if self.mode == "AXIS_ANGLE":
             return np.asarray(_axis_angles(wanted, self.all) - self.all)
         return _euler_offsets(self.mode, wanted, self.all)
 
-    @property
+    @cached_property
+    def _below(self) -> Array:
+        return self.rotation if self.below is self.all else quat.normalised(self.below)
+
+    @cached_property
     def _above(self) -> Array:
-        if self.below is self.all:
-            return quat.IDENTITY
-        return quat.product(quat.inverse(quat.normalised(self.below)), quat.normalised(self.all))
+        return quat.IDENTITY if self.below is self.all else quat.product(quat.inverse(self._below), self.rotation)
 
 
 def _axis_angles(wanted: Array, near: Array) -> Array:

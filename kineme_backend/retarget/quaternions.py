@@ -25,11 +25,11 @@ def _multiply(first: Array, second: Array) -> Array:
 
 def product(*factors: Array) -> Array:
     """As with matrices, the last factor acts first."""
-    return reduce(_multiply, factors)
+    return reduce(_multiply, [factor for factor in factors if factor is not IDENTITY] or [IDENTITY])
 
 
 def inverse(rotation: Array) -> Array:
-    return np.asarray(rotation * [1, -1, -1, -1])
+    return rotation if rotation is IDENTITY else np.asarray(rotation * [1, -1, -1, -1])
 
 
 def seen_from(frame: Array, rotation: Array) -> Array:
@@ -38,8 +38,9 @@ def seen_from(frame: Array, rotation: Array) -> Array:
 
 
 def normalised(values: Array, otherwise: Array = IDENTITY) -> Array:
-    length = np.linalg.norm(values, axis=-1, keepdims=True)
-    return np.where(length > 1e-12, values / np.maximum(length, 1e-12), otherwise)
+    length = np.sqrt(np.einsum("...i,...i", values, values))[..., None]
+    scaled = values / np.maximum(length, 1e-12)
+    return np.asarray(scaled if length.all() else np.where(length > 0, scaled, otherwise))
 
 
 def about_axes(order: str, radians: Array) -> Array:
@@ -83,4 +84,4 @@ def continuous(series: Array) -> Array:
 
 
 def degrees_between(first: Array, second: Array) -> Array:
-    return np.asarray(np.degrees(2 * np.arccos(np.minimum(np.abs((first * second).sum(axis=-1)), 1))))
+    return np.asarray(np.degrees(2 * np.arccos(np.minimum(np.abs(np.einsum("...i,...i", first, second)), 1))))

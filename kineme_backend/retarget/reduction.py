@@ -7,6 +7,9 @@ import numpy as np
 
 from ..arrays import Array
 
+LONGEST = 256
+"""Frames between the keys that the search starts from."""
+
 
 class Keys(NamedTuple):
     """rows: (m,) which frames have a key. slopes: (m, k) change a frame, for handles a third of the way to the next."""
@@ -17,10 +20,10 @@ class Keys(NamedTuple):
 
 def reduce_keys(values: Array, error: Callable[[Array], Array], tolerance: float) -> Keys:
     """Keys for (n, k) curves, all on the same frames, such that `error(curves)` (n,) is within the tolerance."""
-    keys = _refined(values, np.array([0, len(values) - 1]), error, tolerance)
+    keys = _refined(values, np.r_[: len(values) - 1 : LONGEST, len(values) - 1], error, tolerance)
     # Splitting leaves keys that later ones made needless. Try without every third, in turn.
-    for turn in range(6):
-        spare = np.arange(1 + turn % 3, len(keys.rows) - 1, 3)
+    for turn in range(3):
+        spare = np.arange(1 + turn, len(keys.rows) - 1, 3)
         fewer = np.delete(keys.rows, spare)
         worst = np.maximum.reduceat(error(_fit(values, fewer)[1]), fewer[:-1])
         near = worst[np.searchsorted(fewer, keys.rows[spare]) - 1] <= tolerance

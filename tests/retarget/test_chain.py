@@ -58,6 +58,7 @@ def nameless(skeleton, seed=0):
         ("by name", "上半身2 首 頭"),
         ("by name", "chest head"),
         ("by name", "chest link head"),
+        ("Rigify deform bones", "DEF-spine.003 DEF-spine.004 DEF-spine.005 DEF-spine.006"),
         ("by shape", "DEF-spine.004 DEF-spine.005 DEF-spine.006"),
     ],
 )
@@ -110,6 +111,12 @@ def test_shape_alone_gives_the_neck_and_the_axes(necks, face, tail, turn, seed):
 def test_an_upper_body_without_names_faces_the_default_way():
     skeleton, names = nameless(figure("ribs", "n", "top", legs=False))
     assert names[find_chain(skeleton).head] == "top"
+    assert body_axes(skeleton, find_chain(skeleton)) == pytest.approx(np.eye(3))
+
+
+def test_a_lone_leaning_neck_stands_upright():
+    skeleton = Skeleton(("neck", "head"), (-1, 0), np.array([[0, 0, 0], [0, 0.05, 0.09]]))
+    assert find_chain(skeleton).chest is None
     assert body_axes(skeleton, find_chain(skeleton)) == pytest.approx(np.eye(3))
 
 

@@ -254,6 +254,11 @@ def test_the_head_faces_a_moving_target_and_the_eyes_stay_on_it(scene):
     assert degrees_off(turned(rig), swaying()) < 0.01
 
 
+def bake_rigify(rig):
+    rig.data.bones["neck1"].name, rig.data.bones["neck2"].name = "neck", "MCH-ROT-head"
+    rig.data.bones["hips"].name = "DEF-spine"
+
+
 def aim_the_head(rig):
     add_constraint(rig, "head", "DAMPED_TRACK", "hand.L")
 
@@ -261,6 +266,7 @@ def aim_the_head(rig):
 @pytest.mark.parametrize(
     ("spoil", "motion", "settings", "message"),
     [
+        (bake_rigify, swaying(), {}, "an exported Rigify rig"),
         (aim_the_head, swaying(), {}, "held by the constraint 'Damped Track'"),
         (lambda rig: rig.pose.bones["head"].driver_add("rotation_quaternion"), swaying(), {}, "held by a driver"),
         (lambda rig: bpy.ops.object.mode_set(mode="EDIT"), swaying(), {}, "Edit Mode"),

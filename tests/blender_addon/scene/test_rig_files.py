@@ -3,7 +3,9 @@
 import bpy
 import numpy as np
 import pytest
+from kineme_blender.scene import curves
 from kineme_blender.scene.clock import set_frame_rate
+from kineme_blender.scene.layer import apply_motion
 from scipy.spatial.transform import Rotation
 
 from kineme_backend.applying import apply
@@ -106,17 +108,43 @@ def test_strips_are_baked_on_a_bare_hidden_skeleton_at_an_ntsc_rate(scene, tmp_p
 def test_other_clips_are_kept_and_ours_plays_first(scene, tmp_path, suffix):
     rig = build_rig(scene)
     skin(rig)
-    animate(rig, seed=5).name = "Amble"
+    animate(rig, ["chest"], seed=5).name = "Amble"
     push_down(rig)
     rig.animation_data.nla_tracks[0].mute = True
-    animate(rig).name = "Walk"
+    animate(rig, ["chest", "head"]).name = "Walk"
+    turn_bone(rig, "hand.L", (0.5, 0, 0))
     head = turned(rig)
     apply(swaying(), tmp_path / f"out{suffix}", rig=save(tmp_path / "in.blend"))
     first = 0 if suffix == ".fbx" else 1
     assert degrees_off(turned(load(tmp_path / f"out{suffix}"), frames=range(first, first + 25)), head * MOTION) < 0.1
+    rig = load(tmp_path / f"out{suffix}")
+    assert degrees_off(turned(rig, "hand.L", frames=[5]), Rotation.identity()) == pytest.approx(28.65, abs=0.1)
+    curves.assign(rig.animation_data, next(action for action in bpy.data.actions if "Amble" in action.name))
+    assert degrees_off(turned(rig, frames=[5]), Rotation.identity()) < 0.1
     apply(swaying(), tmp_path / f"again{suffix}", rig=tmp_path / f"out{suffix}")
     assert load(tmp_path / f"again{suffix}").animation_data.action.name.endswith("Walk")
     assert sorted(action.name.rpartition("|")[2] for action in bpy.data.actions) == ["Amble", "Walk"]
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+def test_what_constraints_do_is_exported(scene, tmp_path, suffix):
+    rig = build_rig(scene)
+    skin(rig)
+    follow = rig.pose.bones["hand.L"].constraints.new("COPY_ROTATION")
+    follow.target, follow.subtarget, follow.influence = rig, "head", 0.5
+    path = save(tmp_path / "in.blend")
+    apply_motion(rig, swaying(), scene)
+    hand = turned(rig, "hand.L")
+    apply(swaying(), tmp_path / f"out{suffix}", rig=path)
+    assert degrees_off(turned(load(tmp_path / f"out{suffix}"), "hand.L", frames=range(25)), hand) < 0.1
+
+
+def test_an_export_keeps_keys_past_the_scenes_range(scene, tmp_path):
+    rig = build_rig(scene)
+    animate(rig, frames=(1, 60))
+    head = turned(rig, frames=[60])
+    apply(swaying(), tmp_path / "out.glb", rig=save(tmp_path / "in.blend"))
+    assert degrees_off(turned(load(tmp_path / "out.glb"), frames=[60]), head) < 0.1
 
 
 def test_options_reach_the_rig(scene, kineme, take, tmp_path):

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 import pytest
 from kineme_blender.scene import curves
+from kineme_blender.scene.armature import neck_chain, set_chain
 from kineme_blender.scene.layer import apply_motion, find_layer, mute_layer, refresh_layer, remove_layer
 from kineme_blender.scene.sampling import sample_motion
 
@@ -186,6 +187,10 @@ def test_refresh_keeps_the_strip_as_the_animator_left_it(scene):
     layer = refresh_layer(rig, scene, replace(layer.settings, neck_share=0.2))
     assert (layer.start_frame, layer.end_frame, layer.strip.blend_in, layer.settings.neck_share) == (41, 65, 3, 0.2)
     assert degrees_off(turned(rig, frames=range(41, 66)), theirs * MOTION) < 0.01
+    layer.strip.action_frame_end, layer.strip.scale = 40, 2
+    ends = layer.strip.frame_start, layer.strip.frame_end
+    strip = refresh_layer(rig, scene).strip
+    assert (strip.frame_start, strip.frame_end, strip.scale) == (*ends, 2)
 
 
 def test_generating_again_replaces_only_our_strip(scene):
@@ -244,6 +249,29 @@ def test_sampling_leaves_the_playhead_and_an_unkeyed_pose_alone(scene):
     posed = rig.pose.bones["head"].rotation_quaternion.copy()
     assert len(sample_motion(rig, scene, 3, 12)) == 10
     assert (scene.frame_current, rig.pose.bones["head"].rotation_quaternion) == (7, posed)
+
+
+def test_a_linked_character_needs_an_override_and_then_keeps_its_layer(scene, tmp_path):
+    bpy.data.libraries.write(str(tmp_path / "library.blend"), {build_rig(scene, "XYZ")})
+    bpy.data.objects.remove(scene.objects[0])
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, linked):
+        linked.objects = ["Rig"]
+    scene.collection.objects.link(linked.objects[0])
+    with pytest.raises(KinemeError, match="make a library override"):
+        apply_motion(linked.objects[0], swaying(), scene)
+    rig = linked.objects[0].override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    scene.collection.objects.unlink(linked.objects[0])
+    animate(rig)
+    head = turned(rig)
+    set_chain(rig, chest="neck1")
+    apply_motion(rig, swaying(), scene)
+    rig = load(save(tmp_path / "shot.blend"))
+    assert neck_chain(rig).bones == ("neck2", "head")
+    assert degrees_off(turned(rig), head * MOTION) < 0.01
+    refresh_layer(rig, bpy.context.scene)
+    assert degrees_off(turned(rig), head * MOTION) < 0.01
+    remove_layer(rig)
+    assert degrees_off(turned(rig), head) < 0.001
 
 
 def test_a_saved_layer_keeps_its_motion_and_settings(scene, tmp_path):
