@@ -25,8 +25,7 @@ def jitter_energy(pieces: Sequence[Piece], energies: Sequence[Array]) -> float:
 
     The quietest frames show it, unless the head never rests. Then the part that is too quick for a head does.
     """
-    too_quick = np.concatenate([np.diff(piece.values, 4, axis=0) for piece in pieces])
-    deviation = np.sqrt((too_quick**2).mean() / 70)
+    deviation = np.sqrt(np.average([piece.noise for piece in pieces], weights=[len(level) for level in energies]))
     return float(min(2.6 * np.percentile(np.concatenate(energies), 10), 4 * deviation))
 
 

@@ -19,11 +19,16 @@ AXES = {"angles": 3, "picture": 2}
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """values: at `RATE_HZ`; (n, 3) degrees of yaw, pitch and roll, or (n, 2) pixels to the right and up."""
+    """A stretch with nothing missing.
+
+    values: at `RATE_HZ`; (n, 3) degrees of yaw, pitch and roll, or (n, 2) pixels to the right and up.
+    noise: the variance of a sample's error, as far as it shows in changes that are too quick for a head.
+    """
 
     start_s: float
     end_s: float
     values: Array
+    noise: float = 0.0
 
     @property
     def times(self) -> Array:
@@ -52,8 +57,11 @@ def even_pieces(motion: HeadMotion, space: Space) -> list[Piece]:
         if (excess := piece.rate_hz / RATE_HZ) > 1.5:
             values = smooth(values, 0.3 * min(excess, len(values)))
         times = piece.times[0] + np.arange(count) / RATE_HZ
-        values = np.column_stack([np.interp(times, piece.times, column) for column in values.T])
-        found.append(Piece(float(piece.times[0]), float(piece.times[-1]), values))
+        even = np.column_stack([np.interp(times, piece.times, column) for column in values.T])
+        # A fourth difference of white noise has 70 times its variance. Interpolating would hide part of it.
+        quick = np.diff(even if excess > 1.5 else values, 4, axis=0)
+        noise = float((quick**2).sum() / (70 * quick.size or 1))
+        found.append(Piece(float(piece.times[0]), float(piece.times[-1]), even, noise))
     return found
 
 

@@ -63,7 +63,9 @@ class Flow:
         moves = (places - self._start).ravel()
         for _ in range(2):
             weighted = self._effects.T * weights.repeat(2)
-            change = cv2.solve(weighted @ self._effects, weighted @ moves[:, None], flags=cv2.DECOMP_CHOLESKY)[1].ravel()
+            change = cv2.solve(weighted @ self._effects, weighted @ moves[:, None], flags=cv2.DECOMP_CHOLESKY)[
+                1
+            ].ravel()
             fitted = self._effects @ change
             misfit = np.hypot(*(fitted - moves).reshape(-1, 2).T)
             usual = np.sort(misfit)[len(misfit) // 2]

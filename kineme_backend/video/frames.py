@@ -73,6 +73,8 @@ def read_frames(path: PathLike, task: str) -> Iterator[Frame]:
     """Each frame in turn, with rising times in seconds from the start of the file."""
     # An open file keeps FFmpeg from taking the name for an address or a pattern.
     with reading(path) as name, name.open("rb") as file:
+        if not file.peek(1):
+            raise KinemeError(f"{path}: not a video: the file is empty")
         try:
             with av.open(file, "r", options={"protocol_whitelist": "none"}, **ANY_TITLE) as container:
                 yield from _frames(container, path, task)

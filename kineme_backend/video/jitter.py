@@ -8,7 +8,7 @@ from ..arrays import Array
 from ..motion import HeadMotion
 from ..spans import runs
 
-RATE_HZ = 100
+LEAST_HZ = 80
 POSTURE_HZ = 1.2
 FASTEST_HZ = 6.5
 LEAST_JITTER = 0.3
@@ -32,14 +32,14 @@ def _steadied(times: Array, values: Array) -> Array:
     from scipy.ndimage import gaussian_filter1d
     from scipy.signal import butter, sosfiltfilt
 
-    even = np.arange(times[0], times[-1] + 1 / RATE_HZ, 1 / RATE_HZ)
-    raw = CubicSpline(times, values)(even)
+    even, step_s = np.linspace(times[0], times[-1], len(times) + int(np.ptp(times) * LEAST_HZ), retstep=True)
+    raw, padding = CubicSpline(times, values)(even), min(len(even) - 1, int(1 / step_s))
     slow, possible = (
-        sosfiltfilt(butter(4, hz, fs=RATE_HZ, output="sos"), raw, axis=0, padlen=min(len(even) - 1, RATE_HZ))
+        sosfiltfilt(butter(4, hz, fs=1 / step_s, output="sos"), raw, axis=0, padlen=padding)
         for hz in (POSTURE_HZ, FASTEST_HZ)
     )
     jitter = np.maximum(2.2 * np.median(abs(raw - possible), axis=0), LEAST_JITTER)
     quick = possible - slow
-    power = gaussian_filter1d(quick**2, 0.12 * RATE_HZ, axis=0)
+    power = gaussian_filter1d(quick**2, 0.12 / step_s, axis=0)
     kept = power**3 / (power**3 + jitter**6)
     return CubicSpline(even, slow + kept * quick)(times)

@@ -1,5 +1,7 @@
 """The face detector and the face mesh, run by OpenCV."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -69,6 +71,17 @@ def side(area: Array) -> float:
 def same_place(one: Array, other: Array) -> bool:
     """Whether two windows are too close to hold different faces."""
     return bool(np.hypot(*centre(one) - centre(other)) < 0.25 * max(side(one), side(other)))
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """On pictures this small, OpenCV's threads mostly wait for each other, and take cores from the decoder."""
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(threads)
 
 
 class Networks:

@@ -1,4 +1,4 @@
-"""One person's face through a video: a mesh several times a second, and optical flow on the frames between."""
+"""One person's face through a video: a mesh whenever it has turned a little, and optical flow on the frames between."""
 
 from array import array
 
@@ -10,7 +10,7 @@ from .flow import Calibration, Flow, Step
 from .frames import Frame, window
 from .networks import Mesh, Networks, centre, side
 
-MESH_EVERY_S = 0.2
+MESH_EVERY_S = 0.5
 MESH_EVERY_RADIANS = np.radians(2)
 STRANGER = 0.55
 """Looks that differ by more than this are two people's."""
@@ -39,6 +39,7 @@ class Person:
         self._flow: Flow | None = None
         self._mesh_s = 0.0
         self._between: list[tuple[int, float, Step]] = []
+        self._previous: Frame | None = None
 
     @property
     def followed(self) -> bool:
@@ -61,22 +62,35 @@ class Person:
     def follow(self, networks: Networks, frame: Frame) -> None:
         """Measure the face in the next frame, or stop."""
         assert self._flow
-        flow, step, elapsed_s = self._flow, self._flow.step(frame), frame.time - self._mesh_s
-        if step and elapsed_s < MESH_EVERY_S - 1e-3 and np.linalg.norm(step.change[:3]) < MESH_EVERY_RADIANS:
-            self._between.append((frame.number, elapsed_s, step))
-            self.area, self.last_seen_s = step.area, frame.time
-            return
-        mesh = networks.fit(frame, step.area) if step else networks.settle(frame, self.area)
-        drift = NO_DRIFT
-        if mesh and step:
-            self._calibration.learn(step.change, turn := flow.turn_to(mesh))
-            drift = np.r_[turn - self._calibration.turn(step.change), mesh.nose[:2] - flow.nose_after(step)] / elapsed_s
-        self.stop(drift)
-        if mesh:
-            look = look_of(frame, mesh)
-            # Where the flow broke, the face in the window may be another's, as after a cut.
-            if step or self.unlike(look) < STRANGER:
+        step = self._flow.step(frame)
+        if step is None and self._previous:
+            # A mesh on the frame before ends the stretch without a jump, and the flow may get through from there.
+            self._anchor(networks, self._previous, self._between.pop()[2])
+            if not self._flow:
+                return
+            step = self._flow.step(frame)
+        elapsed_s = frame.time - self._mesh_s
+        if step is None:
+            self.stop()
+            # The face in the window may now be another's, as after a cut.
+            if (mesh := networks.settle(frame, self.area)) and self.unlike(look := look_of(frame, mesh)) < STRANGER:
                 self.start(frame, mesh, look)
+        elif elapsed_s < MESH_EVERY_S - 1e-3 and np.linalg.norm(step.change[:3]) < MESH_EVERY_RADIANS:
+            self._between.append((frame.number, elapsed_s, step))
+            self.area, self.last_seen_s, self._previous = step.area, frame.time, frame
+        else:
+            self._anchor(networks, frame, step)
+
+    def _anchor(self, networks: Networks, frame: Frame, step: Step) -> None:
+        """Fit the mesh where the flow has led, and set the flow right by it."""
+        assert self._flow
+        if (mesh := networks.fit(frame, step.area)) is None:
+            self.stop()
+            return
+        self._calibration.learn(step.change, turn := self._flow.turn_to(mesh))
+        drift = np.r_[turn - self._calibration.turn(step.change), mesh.nose[:2] - self._flow.nose_after(step)]
+        self.stop(drift / (frame.time - self._mesh_s))
+        self.start(frame, mesh, look_of(frame, mesh))
 
     def samples(self) -> Array:
         """A `SAMPLE` for each frame with this face, up to the last stop."""
@@ -88,7 +102,7 @@ class Person:
             for number, elapsed_s, step in self._between:
                 axes = flow.axes_after(self._calibration.turn(step.change) + drift[:3] * elapsed_s)
                 self._add(number, flow.mesh, axes, flow.nose_after(step) + drift[3:] * elapsed_s)
-        self._flow, self._between = None, []
+        self._flow, self._between, self._previous = None, [], None
 
     def _add(self, number: int, mesh: Mesh, axes: Array, nose: Array) -> None:
         self._samples.extend([number, *axes.ravel().tolist(), *nose.tolist(), mesh.presence, side(mesh.area)])

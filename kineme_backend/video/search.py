@@ -7,14 +7,16 @@ import numpy as np
 
 from ..arrays import Array
 from .frames import Frame, window
-from .networks import DETECTOR_PX, Networks, centre, side
+from .networks import Networks, centre, side
 
 LEVELS = 4
 """Each level halves the tiles. The detector finds a face of an eighth of its tile, or more."""
-OVERLAP = 0.3
+SMALLEST_TILE_PX = 150
+OVERLAP = 0.25
 THUMBNAIL_PX = 96
 CHANGED_GREYS = 12
 EVERY_S = 0.2
+SPARE_TILES = 40
 TILES_A_SECOND = 2
 TILES_A_SECOND_WITH_NO_FACE = 60
 
@@ -22,7 +24,7 @@ TILES_A_SECOND_WITH_NO_FACE = 60
 class Search:
     """Tiles cover the picture at several scales. One is searched again only once it has changed, on a budget.
 
-    The budget starts at three searches of everything, and is full again when a face is lost.
+    The budget starts with more than a search of everything, and is full again when a face is lost.
     """
 
     def __init__(self, frame: Frame) -> None:
@@ -43,7 +45,7 @@ class Search:
         if followed and frame.time < self._last_s + EVERY_S - 1e-3:
             return []
         rate = TILES_A_SECOND if followed else TILES_A_SECOND_WITH_NO_FACE
-        self._budget = min(self._budget + rate * (frame.time - self._last_s), 3 * len(self._tiles))
+        self._budget = min(self._budget + rate * (frame.time - self._last_s), len(self._tiles) + SPARE_TILES)
         self._last_s = frame.time
         if self._budget < 1:
             return []
@@ -79,7 +81,7 @@ def _changed(before: Array, now: Array, free: Array) -> bool:
 def _tiles(width: int, height: int) -> Iterator[Array]:
     for level in range(LEVELS):
         length = max(width, height) / 2**level
-        if level and length < 0.9 * DETECTOR_PX:
+        if level and length < SMALLEST_TILE_PX:
             return
         xs, ys = (
             np.linspace(length / 2, extent - length / 2, int(np.ceil((extent / length - 1) / (1 - OVERLAP))) + 1)

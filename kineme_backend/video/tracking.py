@@ -13,7 +13,7 @@ from ..progress import log
 from .crowd import Crowd
 from .face_models import face_model_folder
 from .frames import read_frames
-from .networks import Networks
+from .networks import Networks, one_thread
 
 LEAST_S = 0.4
 """What was seen for less, while another face was seen for four times as long, is no person."""
@@ -48,11 +48,12 @@ def track(path: PathLike, face: int | None = None, face_models: PathLike | None 
 def _follow_all(path: PathLike, face_models: PathLike | None) -> tuple[Array, list[Array]]:
     """The frames' times, and each person's samples in the order of their numbers."""
     stamps, crowd = array("d"), None
-    for frame in read_frames(path, "Tracking"):
-        # Only what proves to be a video is worth fetching the models for.
-        crowd = crowd or Crowd(Networks(face_model_folder(face_models)))
-        crowd.see(frame)
-        stamps.append(frame.time)
+    with one_thread():
+        for frame in read_frames(path, "Tracking"):
+            # Only what proves to be a video is worth fetching the models for.
+            crowd = crowd or Crowd(Networks(face_model_folder(face_models)))
+            crowd.see(frame)
+            stamps.append(frame.time)
     times, people = np.array(stamps), crowd.finish() if crowd else []
     least_s = min(LEAST_S, max((_seen_s(times, samples) for samples in people), default=0) / 4)
     people = [samples for samples in people if _seen_s(times, samples) >= least_s]
