@@ -15,6 +15,7 @@ ROOT = Path(__file__).parents[1]
 CORPORA = ROOT.parent / "shared" / "corpora"
 OUTPUT = ROOT / "assets" / DEFAULT_MODEL
 PARTS = ("kinemes", "performer", "recogniser")
+PERFORMER_ROUNDS = 9000
 CREDIT = (
     "Fitted on the MPI Emotional Body Expressions Database (Volkova, de la Rosa, Bülthoff and Mohler 2014, "
     "PLoS ONE 9(12): e113647; reported to be CC BY 4.0, which is unconfirmed, so no commercial use is promised) "
@@ -41,7 +42,8 @@ def main(parts: list[str]) -> None:
         elif part == "performer":
             from kineme_backend.synthesis.fitting import fit_performer
 
-            fitted = {"performer": fit_performer(clips, load_model(OUTPUT).codebook)}
+            model = load_model(OUTPUT)
+            fitted = {"performer": fit_performer(clips, model.codebook, model.hmms, rounds=PERFORMER_ROUNDS)}
         elif part == "recogniser":
             from kineme_backend.training import fit_shipped_recogniser
 

@@ -35,8 +35,9 @@ class Actor:
         self.colour, self.inertia = network.colour @ sums, network.inertia @ sums
         self.furthest = MAX_DEG_S * STEP / settings.rate_hz
 
-    def sense(self, histories: Array) -> Sensed:
-        senses, roughness, recent = sense(histories)
+    def sense(self, tries: Array, now: int) -> Sensed:
+        """Of (n, frames, 3) degrees before the frame `now`."""
+        senses, roughness, recent = sense(tries.reshape(len(tries), -1)[:, 3 * (now - HISTORY) : 3 * now])
         # Roughness feeds on itself, so without a ceiling a rare burst would grow into a fit.
         return self.network.standardise(senses), np.minimum(roughness, self.network.ceiling), recent
 
@@ -50,16 +51,16 @@ class Actor:
 
     def perform(self, tries: Array, start: int, sensed: Sensed, cues: Array, rng: np.random.Generator) -> None:
         """Continue the (attempts, frames, 3) degrees for a hop, from the frame `start` and what is sensed there."""
-        count, flat = len(tries), tries.reshape(len(tries), -1)
+        count = len(tries)
         picks = rng.gumbel(size=(len(cues), count, self.gaussians))
         noises = rng.normal(0, TEMPERATURE, (len(cues), count, SIZE))
         for offset, cue, pick, noise in zip(self.offsets, cues, picks, noises, strict=True):
             now = start + offset
-            # The attempts share their past at first, and one row costs a fraction of several.
-            senses, roughness, recent = self.sense(flat[:, 3 * (now - HISTORY) : 3 * now]) if offset else sensed
+            # Attempts that share their past share its row of senses, which costs a fraction of several rows.
+            senses, roughness, recent = self.sense(tries, now) if offset else sensed
             outputs = forward(senses.dot(self.sensing) + cue, self.hidden, self.network.last)[1]
             rows = (outputs[:, ::OUTPUTS] + pick).argmax(axis=1)
-            chosen = outputs.reshape(-1, OUTPUTS).take(rows + self.firsts if offset else rows, axis=0)
+            chosen = outputs.reshape(-1, OUTPUTS).take(rows + self.firsts if len(outputs) > 1 else rows, axis=0)
             errors = np.exp(np.minimum(chosen[:, SPREADS], 4.0)) * noise
             draws = chosen[:, MEANS] + errors + (chosen[:, LINKS] * errors.take(COLUMNS, axis=1)).dot(_LINKED)
             moves = draws.dot(self.colour) * roughness.take(_AXES, axis=1) + recent.dot(self.inertia)

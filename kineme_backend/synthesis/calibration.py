@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..kinemes.codebook import Codebook
-from ..kinemes.hmm import Hmm
+from ..kinemes.hmm import EmotionHmms
 from ..progress import steps
 from .examples import Examples
 from .manner import MANNER, luck, manner_of, phrase_frames
@@ -14,7 +14,7 @@ from .performer import Performer
 from .rollout import Plan, roll_out
 from .senses import SENSES
 
-TRUST = (1.0, 0.8, 0.5, 0.35)
+TRUST = (1.0, 0.8, 0.6, 0.5, 0.35, 0.25)
 """How much of each rehearsal's miss is put right. Less and less, so that chance averages out."""
 MAX_STEP = 0.5
 PRIOR_PHRASES = 150
@@ -22,13 +22,16 @@ PRIOR_PHRASES = 150
 
 
 def calibrated(
-    performer: Performer, examples: Examples, codebook: Codebook, phrases: int, rng: np.random.Generator
+    performer: Performer,
+    examples: Examples,
+    codebook: Codebook,
+    hmms: EmotionHmms,
+    phrases: int,
+    rng: np.random.Generator,
 ) -> Performer:
-    """So that each emotion's performed manners and kinemes are, on average, those of its recordings."""
+    """So that each emotion's performed manners, kinemes and posture are, on average, those of its recordings."""
     count, kinemes = len(performer.emotions), len(codebook.names)
-    # Which kineme followed which stands in for the HMMs, as it did when the gate was fitted.
-    shown = (np.eye(kinemes) + 1e-9) / (1 + kinemes * 1e-9)
-    chains = [Hmm(follows[-1], follows[:-1], shown) for follows in examples.follows]
+    chains = [hmms.by_emotion[emotion] for emotion in performer.emotions]
     hops = -(-phrase_frames(codebook.settings) // codebook.settings.hop)
     owners = np.arange(phrases) * count // phrases
     members = np.eye(count)[owners]
@@ -48,8 +51,10 @@ def calibrated(
         performed = manner_of(angles.reshape(phrases, -1, 3)) - performer.manners[owners]
         response = np.linalg.solve(asked.T @ asked + 4 * np.eye(MANNER), asked.T @ performed + 2 * np.eye(MANNER))
         undo = np.linalg.solve(response.T @ response + 0.02 * np.eye(MANNER), response.T)
-        step = np.clip(average(asked @ response - performed) @ undo, -MAX_STEP, MAX_STEP)
-        gains = performer.gains * ((scatter + 0.01) / (performed.var(axis=0) + 0.01)) ** (trust / 2)
+        # What the luck of the draw explains is no miss.
+        chance = asked - performer.gains * (performer.casting @ performer.habits)[owners]
+        step = np.clip(average(chance @ response - performed) @ undo, -MAX_STEP, MAX_STEP)
+        gains = performer.gains * ((scatter + 0.01) / (performed.var(axis=0) + 0.01)) ** (0.7 * trust)
 
         shares = (sampled.reshape(phrases, hops, 1) == np.arange(kinemes)).mean(axis=1)
         wanted = examples.follows[:, -1] + 0.02
@@ -61,4 +66,6 @@ def calibrated(
             corrections=performer.corrections + trust * step,
             gains=np.clip(gains, 0.5, 1.5),
         )
-    return performer
+    if codebook.settings.recipe == "paper":
+        return performer
+    return replace(performer, postures=performer.postures - average(angles.reshape(phrases, -1, 3).mean(axis=1)))

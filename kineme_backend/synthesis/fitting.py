@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..corpus import Clip
 from ..kinemes.codebook import Codebook
+from ..kinemes.hmm import EmotionHmms
 from .calibration import calibrated
 from .examples import Batch, Examples
 from .learning import descend, network_gradients, softmax
@@ -14,6 +15,7 @@ from .manner import MANNER
 from .network import OUTPUTS, PHASES, SPREADS, Network
 from .performer import Performer
 from .senses import SENSES, STEP, sense
+from .traits import Cast, load_traits
 
 UNITS, LAYERS, GAUSSIANS = 96, 2, 4
 BATCH = 512
@@ -21,15 +23,20 @@ ROUNDS = 500
 MAX_PASSES = 30
 """Over the examples. More would learn a small corpus by heart."""
 RATE = 6e-3
-ROUNDS_A_REHEARSED_PHRASE = 6
-MIN_REHEARSED = 60
+ROUNDS_A_REHEARSED_PHRASE = 8
+MIN_REHEARSED = 50
 """Phrases. With fewer, rehearsals would measure more chance than drift."""
 PRIOR_PHRASES = 20
 """A persona's spread of manners leans on everyone's as if on this many of the overlapping phrases."""
 
 
-def fit_performer(clips: Sequence[Clip], codebook: Codebook, seed: int = 0, rounds: int = ROUNDS) -> Performer:
-    """Learn how the codebook's kinemes are performed. More `rounds` are more lifelike, if the corpus is large."""
+def fit_performer(
+    clips: Sequence[Clip], codebook: Codebook, hmms: EmotionHmms | None = None, seed: int = 0, rounds: int = ROUNDS
+) -> Performer:
+    """Learn how the codebook's kinemes are performed. More `rounds` are more lifelike, if the corpus is large.
+
+    Given the emotions' HMMs, the performer also rehearses with them, and corrects what drifts.
+    """
     rng = np.random.default_rng(seed)
     examples = Examples(clips, codebook)
     casting = np.zeros((len(examples.emotions), examples.personas.max() + 1))
@@ -37,10 +44,12 @@ def fit_performer(clips: Sequence[Clip], codebook: Codebook, seed: int = 0, roun
     manners = np.array([examples.manners[examples.owners == owner].mean(axis=0) for owner in range(len(casting))])
     rest = examples.manners - manners[examples.owners]
     groups = [rest[examples.personas == persona] for persona in range(casting.shape[1])]
+    neutral = Cast(examples.emotions, load_traits()).neutral
     performer = Performer(
         network=_untrained(examples, MANNER + sum(casting.shape), len(codebook.names), rng),
         emotions=examples.emotions,
-        postures=examples.postures,
+        postures=examples.postures
+        - (examples.postures[neutral] if neutral < len(manners) else examples.postures.mean(axis=0)),
         manners=manners,
         casting=casting / casting.sum(axis=1, keepdims=True),
         habits=np.array([group.mean(axis=0) for group in groups]),
@@ -53,7 +62,11 @@ def fit_performer(clips: Sequence[Clip], codebook: Codebook, seed: int = 0, roun
     learn_motion(performer, examples, rounds, RATE, rng)
     _learn_gate(performer, examples, min(rounds // 2, 1500), 4 * RATE, rng)
     phrases = rounds // ROUNDS_A_REHEARSED_PHRASE
-    return calibrated(performer, examples, codebook, phrases, rng) if phrases >= MIN_REHEARSED else performer
+    return (
+        calibrated(performer, examples, codebook, hmms, phrases, rng)
+        if hmms and phrases >= MIN_REHEARSED
+        else performer
+    )
 
 
 def spread_of(manners: Array, prior: Array) -> Array:

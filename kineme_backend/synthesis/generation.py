@@ -54,18 +54,21 @@ def generate(direction: Direction | None = None, model: Model | PathLike | None 
     frames = max(1, round(seconds * direction.fps))
     if frames > MAX_FRAMES or frames / direction.fps > MAX_SECONDS + 1:
         raise KinemeError(f"a clip can have {MAX_FRAMES:,} frames and last {MAX_SECONDS / 3600:g} hours at most")
-    take, times = Take(direction, model, frames / direction.fps, speech), np.arange(frames) / direction.fps
+    take, times = (
+        Take(direction, model, frames / direction.fps, speech, direction.loop),
+        np.arange(frames) / direction.fps,
+    )
     motion = HeadMotion(times, within_limits(take.angles(times)), source=Source("the generated motion"))
     return Performance(motion, *take.labels(), model.codebook)
 
 
 def _natural_seconds(direction: Direction, speech: Speech | None, model: Model) -> float:
-    if speech:
+    if speech and speech.end_s > 0:
         return speech.end_s
     if direction.kinemes:
         settings = model.codebook.settings
         return ((len(direction.kinemes) - 1) * settings.hop + settings.window) / settings.rate_hz / direction.tempo
-    return max(cue.end for cue in direction.timeline) if direction.timeline else DEFAULT_SECONDS
+    return max((cue.end for cue in direction.timeline if cue.end > 0), default=DEFAULT_SECONDS)
 
 
 def perform(
@@ -102,7 +105,7 @@ def redo(
         )
     check_range("the seconds to redo", last - first, 0, MAX_SECONDS)
     direction = replace(direction.shifted(-first), loop=False)
-    take = Take(direction, model, last - first, hear(direction.sounds) if direction.sounds else None)
+    take = Take(direction, model, last - first, hear(direction.sounds) if direction.sounds else None, joined=True)
     angles, times = motion.angles.copy(), motion.times[inside]
     old = motion[motion.present].at(times).angles
     angles[inside] = _joined(old, take.angles(times - first), times - first, last - times)
@@ -117,7 +120,9 @@ def _joined(old: Array, new: Array, since: Array, until: Array) -> Array:
     join_s, return_s = min(JOIN_S, seconds / 2), min(RETURN_S, seconds)
     gaps = [(old - new)[np.abs(away - join_s / 2).argmin()] for away in (since, until)]
     moved = new + sum(gap * ease(1 - away / return_s)[:, None] for gap, away in zip(gaps, (since, until), strict=True))
-    return np.asarray(old + ease(np.minimum(since, until) / join_s)[:, None] * (within_limits(moved) - old))
+    # An old pose beyond the limits has to be met where it is.
+    limited = within_limits(moved) + (old - within_limits(old)) * ease(1 - np.minimum(since, until) / return_s)[:, None]
+    return np.asarray(old + ease(np.minimum(since, until) / join_s)[:, None] * (limited - old))
 
 
 def emotions_of(model: Model | PathLike | None = None) -> list[str]:

@@ -26,10 +26,15 @@ class Mood:
 
     def __init__(self, direction: Direction, model: Model, times: Array, seconds: float) -> None:
         self.performer, self.times = model.performer, times
-        if missing := set(self.performer.emotions) - set(model.hmms.by_emotion):
-            raise KinemeError(f"{model.name}: has no HMM for {', '.join(sorted(missing))}; get or train it again")
-        self.hmms = [model.hmms.by_emotion[emotion] for emotion in self.performer.emotions]
+        self.hmms = [model.hmms.by_emotion[name] for name in self.performer.emotions if name in model.hmms.by_emotion]
+        kinemes = {len(model.codebook.names), self.performer.network.gate.shape[1]}
+        if len(self.hmms) < len(self.performer.emotions) or kinemes != {self.hmms[0].emissions.shape[1]}:
+            raise KinemeError(f"{model.name}: its performer, HMMs and codebook do not match; get or train it again")
         cast = Cast(self.performer.emotions, load_traits(direction.table))
+        if strangers := [name for name in cast.table if name not in load_traits() and cast.find(name) is None]:
+            raise KinemeError(
+                f"{direction.table}: unknown emotion {strangers[0]!r}: the model has {', '.join(cast.names)}"
+            )
         texts = dict.fromkeys([direction.emotion, *(cue.emotion for cue in direction.timeline)])
         blends = {text: cast.blend(text) for text in texts}
         used = list(dict.fromkeys([cast.neutral, *(index for blend in blends.values() for index in blend)]))
@@ -74,7 +79,7 @@ class Mood:
         """(times, 3) degrees."""
         recorded = self.sources @ self.performer.postures
         added = self._leaning(recorded) + self._authored("pitch", "yaw", "roll")
-        return np.asarray(self.recorded @ (recorded - recorded[0]) + self.excess @ added)
+        return np.asarray(self.recorded @ recorded + self.excess @ added)
 
     def tempo(self) -> Array:
         """(times,) factors."""

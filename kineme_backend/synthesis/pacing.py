@@ -9,12 +9,13 @@ from .curves import smooth
 from .gestures import Move
 from .speech import Speech, during
 
-PAUSE_PACE, HOLD_PACE, GESTURE_PACE = 0.2, 0.03, 0.25
+PAUSE_PACE, HOLD_PACE, GESTURE_PACE = 0.27, 0.03, 0.25
+SEAM_PACE = 0.7
 SPEECH_PACE = (0.85, 1.2)
 """At the softest and at the loudest."""
 LEAD_S = 0.06
 """The head starts and stops this long before the voice."""
-BRAKING_S = 0.3
+BRAKING_S, SEAM_S = 0.3, 0.7
 HOLD_CYCLE_S = (2.0, 5.0)
 
 
@@ -41,3 +42,8 @@ def gesture_pace(moves: Sequence[Move], times: Array) -> Array:
     return _slowed(
         np.array([(move.times[0] - 0.1, move.times[-1]) for move in moves]).reshape(-1, 2), times, GESTURE_PACE
     )
+
+
+def seam_pace(seams: Sequence[float], times: Array) -> Array:
+    """(times,) factors. A blend, or a change of posture, adds movement of its own, so the rest eases off there."""
+    return _slowed(np.add.outer(seams, [-SEAM_S, SEAM_S]), times, SEAM_PACE, SEAM_S)

@@ -18,7 +18,7 @@ MANNER_LIMIT = 2.5
 class Performer:
     """How kinemes are performed. A persona is one speaker's way of moving, or its mirror image.
 
-    postures: each emotion's mean degrees.
+    postures: the degrees to add to each emotion's motion, so that neutral's is centred on 0.
     manners: each emotion's mean manner.
     casting: how often each persona performs each emotion.
     habits, spreads: a persona's manners are its emotion's plus `habits[p] + spreads[p] @ z`, for a standard normal `z`.

@@ -21,8 +21,8 @@ from .network import Network
 from .senses import HISTORY, STEP
 
 ATTEMPTS = 8
-GIVEN_ATTEMPTS, GIVEN_INSISTENCE = 48, 4.0
-"""Where the kinemes are given, being recognised matters more than being quick or varied."""
+GIVEN_KEPT, GIVEN_INSISTENCE = 12, 4.0
+"""Where the kinemes are given, being recognised matters more than being quick, so several attempts are carried on."""
 HARSH = 6.0
 """An attempt with this many times the ceiling's squared jerk begins to lose out."""
 FAR_DEG, FAR_SPREAD_DEG = np.array([30.0, 40.0, 25.0]), 7.0
@@ -56,32 +56,44 @@ def roll_out(
     plan: Plan, network: Network, codebook: Codebook, hmms: Sequence[Hmm], rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """The (hops * hop, 3) degrees at the codebook's rate, and the (hops,) kinemes that were meant."""
-    attempts, insistence = (GIVEN_ATTEMPTS, GIVEN_INSISTENCE) if (plan.kinemes >= 0).any() else (ATTEMPTS, 1.0)
-    hop, window = codebook.settings.hop, codebook.settings.window
+    settings, kinemes, given = codebook.settings, plan.kinemes.copy(), plan.kinemes >= 0
+    hop, window = settings.hop, settings.window
     lag, past = (window - 1) // hop, max(HISTORY, window)
-    actor, chain = Actor(network, codebook.settings, attempts), _Chain(hmms, plan.mixes)
-    judge = _Judge(codebook, network.ceiling, insistence)
-    angles, kinemes = np.zeros((past + len(plan.kinemes) * hop, 3)), plan.kinemes.copy()
-    tries = np.empty((attempts, past + hop + STEP, 3))
+    kept, insistence = (GIVEN_KEPT, GIVEN_INSISTENCE * given) if given.any() else (1, np.ones(len(given)))
+    actor, chain = Actor(network, settings, kept * ATTEMPTS), _Chain(hmms, plan.mixes)
+    judge = _Judge(codebook, network.ceiling)
     # The paper's kinemes are postures, which the network must see as they are.
-    pulls = (TETHER * plan.tethers - 1) * (codebook.settings.recipe != "paper")
+    pulls = (TETHER * plan.tethers - 1) * (settings.recipe != "paper")
+    pasts, scores = np.zeros((kept, past, 3)), np.zeros(kept)
+    tries = np.empty((kept * ATTEMPTS, past + hop + STEP, 3))
+    performed, choices = np.empty((len(kinemes), kept, hop, 3)), np.empty((len(kinemes), kept), int)
     for index in steps(range(len(kinemes)), "Performing kinemes"):
-        now, context = past + index * hop, plan.contexts[index]
-        pull = pulls[index] * angles[now - 1]
-        tries[:, :past] = angles[now - past : now] + pull
-        sensed = actor.sense(tries[0, past - HISTORY : past].reshape(1, -1))
-        if kinemes[index] < 0:
+        context, pull = plan.contexts[index], (pulls[index] * pasts[:, -1:]).repeat(ATTEMPTS, axis=0)
+        tries[:, :past] = pasts.repeat(ATTEMPTS, axis=0) + pull
+        sensed = actor.sense(tries[: 1 if kept == 1 else None], past)
+        if not given[index]:
             odds = chain.expect(index) + plan.leanings[index] + actor.options(sensed, context)
             kinemes[index] = (odds + rng.gumbel(size=len(odds))).argmax()
         chain.observe(kinemes[index])
-        ending = kinemes[max(index - lag, 0)]
-        actor.perform(tries, past, sensed, actor.cues(context, ending, kinemes[index]), rng)
-        merits = judge.recognition(tries[:, past - lag * hop :][:, :window], ending)
-        merits -= judge.strain(tries[:, past - 3 : past + hop], pull)
-        angles[now : now + hop] = tries[(merits + rng.gumbel(size=attempts)).argmax(), past : past + hop] - pull
+        ending = max(index - lag, 0)
+        actor.perform(tries, past, sensed, actor.cues(context, kinemes[ending], kinemes[index]), rng)
+        done = tries[:, : past + hop] - pull
+        merits = insistence[ending] * judge.recognition(done[:, past - lag * hop :][:, :window], kinemes[ending])
+        merits += scores.repeat(ATTEMPTS) - judge.strain(done[:, past - 3 :])
+        choices[index] = best = (-merits - rng.gumbel(size=len(merits))).argsort()[:kept]
+        pasts, scores, performed[index] = done[best, hop:], merits[best] - merits[best[0]], done[best, past:]
+    angles = _traced_back(performed, choices // ATTEMPTS)
     if not np.isfinite(angles).all():
         raise KinemeError("the model's performer gives no finite motion; get or train it again")
-    return angles[past:], kinemes
+    return angles, kinemes
+
+
+def _traced_back(performed: Array, parents: Array) -> Array:
+    """The hops that lead to the best last one, of (hops, kept, hop, 3) degrees that continue (hops, kept) parents."""
+    line = [0]
+    for row in parents[:0:-1].tolist():
+        line.append(row[line[-1]])
+    return np.asarray(performed[np.arange(len(line)), line[::-1]].reshape(-1, 3))
 
 
 class _Chain:
@@ -108,8 +120,8 @@ class _Chain:
 class _Judge:
     """Scores the attempts at a hop, in log odds."""
 
-    def __init__(self, codebook: Codebook, ceiling: Array, insistence: float) -> None:
-        self.codebook, self.insistence, hop = codebook, insistence, codebook.settings.hop
+    def __init__(self, codebook: Codebook, ceiling: Array) -> None:
+        self.codebook, hop = codebook, codebook.settings.hop
         self.inverse = np.linalg.pinv(codebook.bases, 1e-3)
         self.jerking, self.harshness = np.diff(np.eye(hop + 3), 3, axis=0), 1 / (HARSH * hop * ceiling**2)
 
@@ -120,10 +132,10 @@ class _Judge:
         else:
             # Bases of movement barely overlap, so clipping can stand in for the slow exact projection.
             codes = np.maximum(describe(windows, codebook.settings).dot(self.inverse), 0.0)
-        return np.asarray(self.insistence * np.log(codebook.posteriors_of_codes(codes)[:, kineme] + 1e-9))
+        return np.asarray(np.log(codebook.posteriors_of_codes(codes)[:, kineme] + 1e-9))
 
-    def strain(self, hops: Array, pull: Array) -> Array:
+    def strain(self, hops: Array) -> Array:
         """Of (attempts, 3 + hop, 3) degrees, by how harsh they are and how far out they end."""
         harsh = np.square(self.jerking @ hops).sum(axis=1).dot(self.harshness)
-        far = np.square(np.maximum(np.abs(hops[:, -1] - pull) - FAR_DEG, 0.0)).sum(axis=1) / FAR_SPREAD_DEG**2
+        far = np.square(np.maximum(np.abs(hops[:, -1]) - FAR_DEG, 0.0)).sum(axis=1) / FAR_SPREAD_DEG**2
         return np.asarray(harsh**2 + far)

@@ -24,6 +24,7 @@ VOICE_HZ = (150, 3500)
 SILENCE_DB = -85.0
 RANGE_DB = 32.0
 """Sound that is this far below the loudest speech is not speech."""
+SOFT_DB = 22.0
 MIN_PAUSE_S, MIN_PHRASE_S = 0.22, 0.1
 STRESS_GAP_S = 0.3
 
@@ -109,7 +110,11 @@ def find_speech(decibels: Array, seconds: float) -> Speech:
     if not len(audible):
         return Speech(np.empty((0, 2)), np.empty((0, 2)), times, np.zeros(len(times)), seconds)
     noise, loud = np.percentile(audible, 8), np.percentile(np.maximum(syllables, np.median(audible)), 99)
-    threshold = max(loud - RANGE_DB, noise + max(4, 0.2 * (loud - noise)) if loud - noise > 8 else SILENCE_DB)
+    above_noise = noise + max(4, 0.2 * (loud - noise)) if loud - noise > 8 else SILENCE_DB
+    if len(audible) < 0.95 * len(decibels):
+        # Where the pauses are true silence, the softest sound may well be speech.
+        above_noise = min(above_noise, loud - SOFT_DB)
+    threshold = max(loud - RANGE_DB, above_noise)
     starts, ends = runs(decibels > threshold)
     pauses = starts[1:] - ends[:-1] >= MIN_PAUSE_S * RATE_HZ
     phrases = np.stack([np.r_[starts[:1], starts[1:][pauses]], np.r_[ends[:-1][pauses], ends[-1:]]], axis=1) / RATE_HZ
@@ -118,7 +123,7 @@ def find_speech(decibels: Array, seconds: float) -> Speech:
     effort = np.clip((syllables - threshold) / max(loud - threshold, 1), 0, 1) * during(phrases, times)
     reach = round(STRESS_GAP_S * RATE_HZ)
     # The slope parts equal neighbours, so that a level sound is stressed where it begins.
-    marked = np.pad(effort.round(2) - times * 1e-9, reach, constant_values=-1)
+    marked = np.pad(syllables.round(1) - times * 1e-9, reach, constant_values=-np.inf)
     peaks = (sliding_window_view(marked, 2 * reach + 1).argmax(axis=1) == reach) & (effort > 0.5)
     strengths = np.clip(2 * (effort - smooth(effort, 2.5 * RATE_HZ)), 0.3, 1) * effort
     return Speech(phrases, np.stack([times[peaks], strengths[peaks]], axis=1), times, effort, seconds)

@@ -15,7 +15,7 @@ from .direction import Direction, check_range
 from .gestures import accents, agreements, gesture_move
 from .manner import PAUSES, luck
 from .mood import Mood
-from .pacing import gesture_pace, speech_pace, stillness_pace
+from .pacing import gesture_pace, seam_pace, speech_pace, stillness_pace
 from .rollout import Plan, roll_out
 from .speech import Speech
 
@@ -23,14 +23,15 @@ MARGIN_S = 1.0
 """The take exists for this long before and after the clip. A loop blends its end into what precedes its start."""
 WARM_UP_S = 1.5
 LISTENING_SIZE, LISTENING_TEMPO = 0.5, 0.8
-SPEAKING_PAUSES = -0.8
-"""A speaker's pauses come from the sound, so fewer are left to chance."""
+DIRECTED_PAUSES = -0.8
+"""Where the sound or given kinemes say when to pause, fewer pauses are left to chance."""
 
 
 class Take:
     """`times` is a grid at the codebook's rate. At each, `clock` is the frame of `performed` that is shown."""
 
-    def __init__(self, direction: Direction, model: Model, seconds: float, speech: Speech | None) -> None:
+    def __init__(self, direction: Direction, model: Model, seconds: float, speech: Speech | None, joined: bool) -> None:
+        """`joined` says that the ends will be blended with other motion, or with each other."""
         self.direction, self.seconds, self.codebook = direction, seconds, model.codebook
         rate_hz = self.codebook.settings.rate_hz
         for kineme in direction.kinemes:
@@ -45,18 +46,21 @@ class Take:
         self.gestures = [gesture_move(gesture, for_gestures, direction.tempo**0.5) for gesture in direction.gestures]
         self.beats = (agreements if direction.listening else accents)(speech, for_speech) if speech else []
         speaking = speech if not direction.listening else None
-        pace = self._pace(speaking, for_holds)
+        pace = self._pace(speaking, joined, for_holds)
         self.clock, self.lead = self._clock(pace)
         plan = self._plan(bool(speaking), for_manners)
         self.performed, self.kinemes = roll_out(
             plan, model.performer.network, self.codebook, self.mood.hmms, for_kinemes
         )
 
-    def _pace(self, speaking: Speech | None, rng: np.random.Generator) -> Array:
+    def _pace(self, speaking: Speech | None, joined: bool, rng: np.random.Generator) -> Array:
         direction = self.direction
         pace = np.full(len(self.times), float(direction.tempo))
         if not direction.kinemes:
             pace *= self.mood.tempo() * (LISTENING_TEMPO if direction.listening else 1)
+            changes = [span.start for span in self.mood.spans(self.seconds)[1:]]
+            if seams := changes + [0, self.seconds] * joined:
+                pace *= seam_pace(seams, self.times)
         if speaking:
             pace *= speech_pace(speaking, self.times)
         if direction.stillness:
@@ -78,7 +82,7 @@ class Take:
         middles = (np.arange(int(self.clock[-1] + 4) // settings.hop + 1) + 0.5) * settings.hop
         rows = np.minimum(self.clock.searchsorted(middles), len(self.times) - 1)
         mixes, shifts = self.mood.mixes(rows), self.mood.shifts(rows)
-        shifts[:, PAUSES] += speaking * SPEAKING_PAUSES
+        shifts[:, PAUSES] += (speaking or bool(given)) * DIRECTED_PAUSES
         variety = self.mood.variety(rows)
         contexts = self.mood.performer.contexts(mixes, *luck(len(rows), settings, rng), shifts, variety * (not given))
         kinemes = np.full(len(rows), -1)

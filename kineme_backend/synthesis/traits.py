@@ -93,11 +93,11 @@ class Cast:
     def __init__(self, emotions: Sequence[str], table: Mapping[str, Traits]) -> None:
         self.table = table
         self.names = list(emotions)
-        if self._find(NEUTRAL) is None:
+        if self.find(NEUTRAL) is None:
             self.names.append(NEUTRAL)
         self.neutral = self.index(NEUTRAL)
 
-    def _find(self, name: str) -> int | None:
+    def find(self, name: str) -> int | None:
         """The closest match wins, so a model that has both `happy` and `excited` keeps them apart."""
         for form in (str, str.casefold, lambda text: _canonical(text.casefold(), self.table)):
             if form(name) in (known := [form(own) for own in self.names]):
@@ -105,7 +105,7 @@ class Cast:
         return None
 
     def index(self, name: str) -> int:
-        if (index := self._find(name.strip())) is None:
+        if (index := self.find(name.strip())) is None:
             raise KinemeError(f"unknown emotion {name.strip()!r}: choose from {', '.join(sorted(self.names))}")
         return index
 
@@ -114,7 +114,7 @@ class Cast:
 
     def blend(self, text: str) -> dict[int, float]:
         """`joy`, `joy+fear` or `joy:2+fear:1` as each emotion's share."""
-        if self._find(text.strip()) is not None:
+        if self.find(text.strip()) is not None:
             return {self.index(text): 1.0}
         shares: dict[int, float] = {}
         for part in text.split("+"):

@@ -1,0 +1,95 @@
+"""Performers fitted on other corpora, and styles."""
+
+import numpy as np
+import pytest
+
+from kineme_backend.corpus import Clip
+from kineme_backend.errors import KinemeError
+from kineme_backend.kinemes.baum_welch import fit_hmms
+from kineme_backend.kinemes.discovery import fit_codebook
+from kineme_backend.kinemes.settings import CodebookSettings
+from kineme_backend.model import Model, load_model
+from kineme_backend.motion import HeadMotion
+from kineme_backend.synthesis.direction import Direction
+from kineme_backend.synthesis.fitting import fit_performer
+from kineme_backend.synthesis.generation import emotions_of, generate
+from kineme_backend.synthesis.style import adapt_style
+from tests.synthesis.measures import angles, jerk, speed
+
+
+def take(seconds, seed=0, amount=(1, 1, 1), fps=30, pose=(0, 0, 0), tempo=1):
+    direction = Direction("joy", seconds, 1, seed, fps, amount=amount, tempo=tempo)
+    return HeadMotion.at_rate(generate(direction).motion.angles + pose, fps)
+
+
+def trained(clips, rounds=100, **settings):
+    motions, emotions = [clip.motion for clip in clips], [clip.emotion for clip in clips]
+    codebook = fit_codebook(motions, CodebookSettings(**{"kinemes": 6, "bases": 8} | settings))
+    hmms = fit_hmms(codebook.encode_all(motions), emotions, len(codebook.names), 3)
+    return Model().with_parts(
+        codebook=codebook, hmms=hmms, performer=fit_performer(clips, codebook, hmms, rounds=rounds)
+    )
+
+
+def test_a_corpus_of_other_emotions_is_learnt():
+    clips = [
+        Clip(take(60, 1, (1, 0.2, 0.2), 25, (-40, 0, 0)), "Yes"),
+        Clip(take(60, 2, (0.2, 1, 0.2), 60, (-20, 0, 0)), "No"),
+    ]
+    model = trained(clips, rounds=400)
+    yes, no = (angles(emotion, 60, 1, model=model) for emotion in ("yes", "no"))
+    assert yes[:, 0].std() > 2 * yes[:, 1].std() and no[:, 1].std() > 2 * no[:, 0].std()
+    assert [yes[:, 0].mean(), no[:, 0].mean()] == pytest.approx([-10, 10], abs=4)
+    assert speed(yes).mean() == pytest.approx(speed(clips[0].motion.angles, 25).mean(), rel=0.4)
+    assert emotions_of(model) == ["No", "Yes", "neutral"] and abs(angles(seconds=60, model=model)[:, 0].mean()) < 4
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"recipe": "paper"},
+        {"window_s": 2, "overlap": 0.75},
+        {"window_s": 0.4, "overlap": 0},
+        {"rate_hz": 10},
+        {"rate_hz": 60},
+    ],
+    ids=str,
+)
+def test_a_tiny_corpus_gives_sane_motion_with_any_codebook(settings):
+    clips = [Clip(take(6, seed), "bored") for seed in range(4)]
+    motion, real = angles("bored", 40, 1, model=trained(clips, **settings)), np.array([c.motion.angles for c in clips])
+    assert 0.3 < speed(motion).mean() / speed(real).mean() < 3 and jerk(motion).mean() < 3 * jerk(real).mean()
+
+
+def test_pure_tones_and_a_dead_axis_give_sane_motion():
+    times = np.arange(300) / 30
+    tones = [np.outer(np.sin(2 * np.pi * hertz * times), (8, 3, 0)) for hertz in (0.5, 0.8, 1.1)]
+    motion = angles("joy", 30, 1, model=trained([Clip(HeadMotion.at_rate(tone, 30), "joy") for tone in tones]))
+    assert 0.3 < speed(motion).mean() / speed(np.array(tones)).mean() < 3 and motion[:, 2].std() < 1
+
+
+def test_clips_shorter_than_a_window_are_refused():
+    with pytest.raises(KinemeError, match="long enough"):
+        fit_performer([Clip(take(0.5), "joy")], load_model().codebook)
+
+
+def test_a_style_moves_like_its_take_and_keeps_the_emotions(tmp_path):
+    before, own = angles("joy", 2), take(60, amount=(0.25, 0.25, 1.2), pose=(-30, 15, 0))
+    adapt_style([own], name="swayer").save(tmp_path / "swayer.kineme")
+    style = load_model(tmp_path / "swayer.kineme")
+
+    def miss(motion):
+        speeds = [np.abs(np.diff(side, axis=0)).mean(axis=0) for side in (motion, own.angles)]
+        return np.abs(np.log(speeds[0] / speeds[1])).mean()
+
+    assert miss(angles("joy", 90, 1, model=style)) < 0.5 * miss(angles("joy", 90, 1))
+    assert angles("sadness", 20, model=style)[:, 0].mean() < -10 < 3 < angles("joy", 20, model=style)[:, 0].mean()
+    assert style.performer.style == "swayer" and load_model().credit in style.credit
+    assert (angles("joy", 2) == before).all()
+
+
+@pytest.mark.parametrize(("frames", "message"), [(150, "too little"), (1800, "hardly moves")])
+def test_a_take_without_a_style_is_refused(frames, message):
+    with pytest.raises(KinemeError, match=message):
+        adapt_style([HeadMotion.at_rate(np.ones((frames, 3)), 30)])
