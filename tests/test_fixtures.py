@@ -30,6 +30,7 @@ def test_the_model(folder):
 @every_version
 def test_the_blend(folder):
     bpy = pytest.importorskip("bpy")
+    import kineme_blender
     from kineme_blender.scene.labels import read_labels
     from kineme_blender.scene.layer import refresh_layer, remove_layer
 
@@ -38,6 +39,7 @@ def test_the_blend(folder):
         head = rig.pose.bones["head"]
         return -(head.matrix @ head.bone.matrix_local.inverted())[2][1]
 
+    kineme_blender.register()
     try:
         bpy.ops.wm.open_mainfile(filepath=str(folder / "labelled.blend"))
         rig = bpy.data.objects["Rig"]
@@ -47,4 +49,5 @@ def test_the_blend(folder):
         remove_layer(rig)
         assert nose_height() == pytest.approx(0, abs=1e-3)
     finally:
+        kineme_blender.unregister()
         bpy.ops.wm.read_factory_settings(use_empty=True)

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import bpy
+import kineme_blender
 import numpy as np
 from kineme_blender.scene.labels import Labels, write_labels
 from kineme_blender.scene.layer import apply_motion
@@ -43,6 +44,7 @@ def make_model(folder: Path) -> None:
 
 def make_blend(folder: Path) -> None:
     bpy.ops.wm.read_factory_settings(use_empty=True)
+    kineme_blender.register()
     bpy.ops.object.armature_add(enter_editmode=True)
     rig = bpy.context.object
     rig.name, parent = "Rig", rig.data.edit_bones[0]
@@ -56,6 +58,7 @@ def make_blend(folder: Path) -> None:
     write_labels(rig, Labels("joy", {"joy": 1.0}, movements=[Span(3, 12, "nod", 0.5)]))
     # Saving the whole file would store this machine's folders in it.
     bpy.data.libraries.write(str(folder / "labelled.blend"), {bpy.context.scene}, compress=True)
+    kineme_blender.unregister()
 
 
 if __name__ == "__main__":

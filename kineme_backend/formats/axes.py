@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import KinemeError
 from ..motion import to_angles
+from ..retarget.quaternions import about_axes, as_rotation
 
 if TYPE_CHECKING:
     from scipy.spatial.transform import Rotation
@@ -55,6 +56,4 @@ def angles_of(values: Array, rotation: Callable[[Array], "Rotation"], axes: Arra
 
 def from_euler(order: str, degrees: Array) -> "Rotation":
     """(n, 3) degrees about X, Y and Z, applied in `order` from the outermost in."""
-    from scipy.spatial.transform import Rotation
-
-    return Rotation.from_euler(order, degrees[:, ["XYZ".index(axis) for axis in order]], degrees=True)
+    return as_rotation(about_axes(order, np.radians(degrees)))

@@ -1,8 +1,6 @@
 """Reading BVH: the head against the chest, through the whole neck."""
 
 import re
-from functools import reduce
-from operator import mul
 from typing import TextIO
 
 import numpy as np
@@ -12,6 +10,7 @@ from ..arrays import Array
 from ..errors import KinemeError
 from ..motion import HeadMotion, Source
 from ..progress import log
+from ..retarget.quaternions import about_axes, as_rotation, product
 from .axes import angles_of, direction_name
 from .bvh_skeleton import find_neck, lenient_number, read_hierarchy
 from .bvh_writer import MISSING, OWN_ROOT
@@ -46,8 +45,9 @@ def read_bvh(file: TextIO, options: ReadOptions) -> HeadMotion:
     values[values[:, len(columns) :].any(axis=1)] = np.nan
 
     def rotation(block: Array) -> Rotation:
-        parts = np.split(block, np.cumsum([len(turns) for turns in turning]), axis=1)
-        return reduce(mul, (Rotation.from_euler("".join(t), p, True) for t, p in zip(turning, parts, strict=False)))
+        turns = zip("".join(axis for own in turning for axis in own), np.radians(block).T, strict=False)
+        factors = (about_axes(axis, np.broadcast_to(angle[:, None], (len(block), 3))) for axis, angle in turns)
+        return as_rotation(product(*factors))
 
     details = {
         "joints": ", ".join(joint.name for joint in neck),
