@@ -74,7 +74,7 @@ def noise(real: list[Array]) -> list[Array]:
 
     def clips(count: int, scale: float, depth: int) -> Array:
         modifier.scale, modifier.depth, series = scale, depth, []
-        for modifier.phase in np.random.default_rng(0).uniform(0, 200, 3 * count):  # noqa: B020
+        for modifier.phase in np.random.default_rng(0).uniform(0, 200, 3 * count):
             series.append([curve.evaluate(frame) for frame in range(CLIP_S * FPS)])
         angles = np.reshape(series, (count, 3, -1)).swapaxes(1, 2)
         return angles * spread / np.median(angles.reshape(count, -1, 75, 3).std(axis=2))

@@ -19,6 +19,7 @@ from .speech import Speech, hear
 from .take import Take, cropped
 from .traits import Cast, load_traits
 
+AFTER_GESTURE_S = 3.0
 JOIN_S = 0.6
 """A redone range blends with the old motion for this long at each end."""
 RETURN_S = 2.0
@@ -68,7 +69,10 @@ def _natural_seconds(direction: Direction, speech: Speech | None, model: Model) 
     if direction.kinemes:
         settings = model.codebook.settings
         return ((len(direction.kinemes) - 1) * settings.hop + settings.window) / settings.rate_hz / direction.tempo
-    return max((cue.end for cue in direction.timeline if cue.end > 0), default=DEFAULT_SECONDS)
+    seconds = max((cue.end for cue in direction.timeline if cue.end > 0), default=DEFAULT_SECONDS)
+    return max(
+        [seconds, *(gesture.time + AFTER_GESTURE_S for gesture in direction.gestures if gesture.time >= seconds)]
+    )
 
 
 def perform(

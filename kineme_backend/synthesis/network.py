@@ -1,5 +1,6 @@
 """The continuous model: a small network that gives a mixture of Gaussians over the next few velocities."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -58,7 +59,7 @@ class Network:
         return np.asarray(np.minimum(np.maximum((senses - self.centre) / self.scale, -SENSE_LIMIT), SENSE_LIMIT))
 
 
-def forward(entry: Array, hidden: Array, last: Array) -> tuple[list[Array], Array]:
+def forward(entry: Array, hidden: Sequence[Array], last: Array) -> tuple[list[Array], Array]:
     """From the first layer's (n, units) sums, each layer's activity and the (n, Gaussians * OUTPUTS) mixture."""
     layers = [np.maximum(entry, 0)]
     for weights in hidden:

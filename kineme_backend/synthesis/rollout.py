@@ -21,7 +21,7 @@ from .network import Network
 from .senses import HISTORY, STEP
 
 ATTEMPTS = 8
-GIVEN_KEPT, GIVEN_INSISTENCE = 12, 4.0
+GIVEN_KEPT, GIVEN_INSISTENCE, GIVEN_LIKENESS = 12, 4.0, 25.0
 """Where the kinemes are given, being recognised matters more than being quick, so several attempts are carried on."""
 HARSH = 6.0
 """An attempt with this many times the ceiling's squared jerk begins to lose out."""
@@ -78,7 +78,10 @@ def roll_out(
         ending = max(index - lag, 0)
         actor.perform(tries, past, sensed, actor.cues(context, kinemes[ending], kinemes[index]), rng)
         done = tries[:, : past + hop] - pull
-        merits = insistence[ending] * judge.recognition(done[:, past - lag * hop :][:, :window], kinemes[ending])
+        windows = done[:, past - lag * hop :][:, :window]
+        merits = insistence[ending] * judge.recognition(windows, kinemes[ending])
+        if given[ending]:
+            merits += GIVEN_LIKENESS * judge.likeness(windows, kinemes[ending])
         merits += scores.repeat(ATTEMPTS) - judge.strain(done[:, past - 3 :])
         choices[index] = best = (-merits - rng.gumbel(size=len(merits))).argsort()[:kept]
         pasts, scores, performed[index] = done[best, hop:], merits[best] - merits[best[0]], done[best, past:]
@@ -133,6 +136,12 @@ class _Judge:
             # Bases of movement barely overlap, so clipping can stand in for the slow exact projection.
             codes = np.maximum(describe(windows, codebook.settings).dot(self.inverse), 0.0)
         return np.asarray(np.log(codebook.posteriors_of_codes(codes)[:, kineme] + 1e-9))
+
+    def likeness(self, windows: Array, kineme: int) -> Array:
+        """The cosine of each window with the kineme's waveform, which is near 0 if either hardly moves."""
+        shapes, waveform = (x - x.mean(axis=-2, keepdims=True) for x in (windows, self.codebook.waveforms[kineme]))
+        powers = ((shapes**2).sum(axis=(1, 2)) + len(waveform)) * ((waveform**2).sum() + len(waveform))
+        return np.asarray(np.tensordot(shapes, waveform) / np.sqrt(powers))
 
     def strain(self, hops: Array) -> Array:
         """Of (attempts, 3 + hop, 3) degrees, by how harsh they are and how far out they end."""

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from ..analysis import UNCERTAIN
 from ..errors import KinemeError
 from ..files import PathLike
-from ..formats import read_motion, read_spans, write_motion
+from ..formats import read_motion, read_tiers, write_motion
 from ..model import load_model
 from .direction import Cue, Direction, Gesture
 from .generation import generate, redo
@@ -23,9 +24,13 @@ class Redo:
 
 
 def read_timeline(path: PathLike) -> tuple[tuple[Cue, ...], tuple[Gesture, ...]]:
-    """The emotions and the gestures that a span file's labels name. A column `intensity` may give the intensity."""
-    cues, gestures = [], []
-    for span in read_spans(path):
+    """The emotions and the gestures that a span file's labels name. A column `intensity` may give the intensity.
+
+    Where tiers are called `emotions` or `gestures`, as in an analysis, the others are left out.
+    """
+    cues, gestures, tiers = [], [], read_tiers(path)
+    named = [spans for name, spans in tiers.items() if name.casefold().removesuffix("s") in ("emotion", "gesture")]
+    for span in chain(*(named or tiers.values())):
         try:
             if gesture := Gesture.parse(span.label, span.start):
                 gestures.append(gesture)

@@ -88,3 +88,9 @@ def test_a_csv_needs_no_heavy_library():
         [sys.executable, "-c", script, "generate", "-o", "clip.csv"], capture_output=True, text=True, check=True
     )
     assert not {"scipy", "sklearn", "hmmlearn", "av", "cv2"} & set(done.stdout.split())
+
+
+def test_an_analysis_serves_as_a_timeline(kineme, tmp_path):
+    (tmp_path / "found.csv").write_text("start,end,label,tier\n0,1,look down,kinemes\n0,3,sadness,emotions\n")
+    kineme("generate", "--timeline", "found.csv", "-o", "again.csv")
+    assert angles("sadness", 3) == written("again.csv")

@@ -11,7 +11,7 @@ from tests.synthesis.measures import angles, jerk, speed
 
 
 def test_intensity_0_is_neutral():
-    assert (angles("anger", 3, 0) == angles("neutral", 3)).all()
+    assert (angles("anger", 3, 0) == angles("neutral", 3, 1)).all()
 
 
 @pytest.mark.parametrize(("synonym", "name"), [("happy", "joy"), (" Sad ", "sadness"), ("ANGRY", "anger")])

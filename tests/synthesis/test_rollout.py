@@ -53,6 +53,11 @@ def test_each_kineme_can_be_performed_alone():
     performed = [perform([kineme]) for kineme in range(len(codebook.names))]
     assert {len(performance.motion) for performance in performed} == {codebook.settings.window}
     assert sum(ids(performance.kinemes)[0] == kineme for kineme, performance in enumerate(performed)) >= 15
+    shapes = np.array([p.motion.angles - p.motion.angles.mean(axis=0) for p in performed])
+    assert (
+        np.median([np.corrcoef(a.ravel(), b.ravel())[0, 1] for a, b in zip(shapes, codebook.waveforms, strict=True)])
+        > 0.75
+    )
 
 
 def test_a_takes_kinemes_are_replayed_in_another_performance():
