@@ -97,7 +97,7 @@ CLASSES = (CueItem, GestureItem, KinemeItem, StoredLabels, CharacterSettings, Sc
 
 @persistent
 def _prepare_overrides(*_: object) -> None:
-    """Blender 5 saves an override's group of properties only if the linked original has it, which reading it ensures."""
+    """Blender 5 saves an override's group of properties only if the linked original has it. Reading it makes it."""
     for item in bpy.data.objects:
         if item.pose and item.override_library and item.override_library.reference:
             _labels = item.override_library.reference.kineme.labels

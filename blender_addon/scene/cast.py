@@ -5,8 +5,14 @@ import bpy
 from kineme_backend.errors import KinemeError
 
 
+def _stood_in_for(armature: bpy.types.Object) -> bpy.types.Object | None:
+    """A stand-in whose character has been deleted is a character like any other."""
+    original = armature.kineme.stand_in_for
+    return original if original and original.users_scene else None
+
+
 def armatures(scene: bpy.types.Scene) -> list[bpy.types.Object]:
-    return [item for item in scene.objects if item.type == "ARMATURE" and not item.kineme.stand_in_for]
+    return [item for item in scene.objects if item.type == "ARMATURE" and not _stood_in_for(item)]
 
 
 def active_character(context: bpy.types.Context) -> bpy.types.Object | None:
@@ -14,7 +20,7 @@ def active_character(context: bpy.types.Context) -> bpy.types.Object | None:
     if item := context.view_layer.objects.active:
         for candidate in (item, item.find_armature(), item.parent):
             if candidate and candidate.type == "ARMATURE":
-                return candidate.kineme.stand_in_for or candidate
+                return _stood_in_for(candidate) or candidate
     last = context.scene.objects.get(context.scene.kineme.last_character)
     if last and last.type == "ARMATURE":
         return last

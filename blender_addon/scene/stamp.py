@@ -4,6 +4,7 @@ import bpy
 
 KEY = "kineme_stamp"
 """On the scene: the animator's metadata settings, to give back."""
+LEGIBLE = {"stamp_foreground": (1, 1, 1, 1), "stamp_background": (0, 0, 0, 0.85)}
 
 
 def _switches(render: bpy.types.RenderSettings) -> list[str]:
@@ -14,10 +15,13 @@ def begin_stamp(scene: bpy.types.Scene) -> None:
     """Burn in the note, and beside it only what was burnt in already."""
     if KEY not in scene:
         render = scene.render
-        scene[KEY] = {name: getattr(render, name) for name in [*_switches(render), "stamp_note_text"]}
+        shorter_side = min(render.resolution_x, render.resolution_y) * render.resolution_percentage // 100
+        changes: dict[str, object] = dict.fromkeys(_switches(render), False) | LEGIBLE
+        changes["stamp_font_size"] = max(shorter_side // 24, 12)
+        scene[KEY] = {name: getattr(render, name) for name in [*changes, "stamp_note_text"]}
         if not render.use_stamp:
-            for name in _switches(render):
-                setattr(render, name, False)
+            for name, value in changes.items():
+                setattr(render, name, value)
         render.use_stamp = render.use_stamp_note = True
 
 

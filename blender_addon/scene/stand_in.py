@@ -6,6 +6,8 @@ from mathutils import Matrix, Vector
 from .cast import find_stand_in
 from .stack import BEFORE
 
+SUFFIX = "Stand-in"
+
 
 def stand_in(armature: bpy.types.Object, scene: bpy.types.Scene) -> bpy.types.Object:
     """The character's stand-in, made if need be: at rest, with no animation, and sharing the character's meshes."""
@@ -15,12 +17,14 @@ def stand_in(armature: bpy.types.Object, scene: bpy.types.Scene) -> bpy.types.Ob
     skinned = (item for item in scene.objects if item.find_armature() == armature)
     parts = [item for item in {*armature.children_recursive, *skinned} if item.type in {"MESH", "CURVES"}]
     copies = {item: item.copy() for item in (armature, *parts)}
-    collection = bpy.data.collections.new(f"{armature.name} Stand-in")
+    collection = bpy.data.collections.new(f"{armature.name} {SUFFIX}")
     scene.collection.children.link(collection)
     for item, copy in copies.items():
-        copy.name = f"{item.name} Stand-in"
+        copy.name = f"{item.name} {SUFFIX}"
         collection.objects.link(copy)
         copy.hide_render = True
+        copy.property_unset("kineme")
+        copy.kineme.stand_in_for = armature
         copy.hide_set(not item.visible_get())
         copy.select_set(False)
         copy.parent = copies.get(item.parent)
@@ -29,8 +33,6 @@ def stand_in(armature: bpy.types.Object, scene: bpy.types.Scene) -> bpy.types.Ob
                 modifier.object = copies[modifier.object]
     twin = copies[armature]
     _put_at_rest(twin)
-    twin.property_unset("kineme")
-    twin.kineme.stand_in_for = armature
     step = Matrix.Translation(_step_aside(armature, parts))
     for item, copy in copies.items():
         if copy.parent is None:
@@ -59,7 +61,8 @@ def _step_aside(armature: bpy.types.Object, parts: list[bpy.types.Object]) -> Ve
 
 def remove_stand_in(armature: bpy.types.Object) -> None:
     if twin := find_stand_in(armature):
-        parts = [item for item in bpy.data.objects if item.find_armature() == twin and item.hide_render]
-        collections = list(twin.users_collection)
-        bpy.data.batch_remove({twin, *twin.children_recursive, *parts})
-        bpy.data.batch_remove([c for c in collections if not c.all_objects and c.name.endswith("Stand-in")])
+        collections, data = list(twin.users_collection), twin.animation_data
+        actions = {strip.action for track in data.nla_tracks for strip in track.strips} if data else set()
+        bpy.data.batch_remove([item for item in bpy.data.objects if item.kineme.stand_in_for == armature])
+        bpy.data.batch_remove([action for action in actions if action and not action.users])
+        bpy.data.batch_remove([one for one in collections if not one.all_objects and SUFFIX in one.name])

@@ -54,10 +54,9 @@ def main() -> None:
             f"-screen 0 {WIDTH}x{HEIGHT}x24 -nocursor -fbdir {scratch}",
         ]
         window = ["--enable-event-simulate", "--window-geometry", "0", "0", str(WIDTH), str(HEIGHT)]
-        start = (
-            f"import sys; sys.path.append({str(ROOT / 'tools')!r}); from screenshots import tour, window;"
-            f"window.run(tour.tour, {scratch!r}, {str(options.output.resolve())!r})"
-        )
+        folders = [scratch, str(options.output.resolve())]
+        start = f"import sys; sys.path.append({str(ROOT / 'tools')!r}); from screenshots import tour, window;"
+        start += f"window.run(tour.tour, *{folders!r})"
         command = [*screen, options.blender, *window, "--python-exit-code", "1", "--python-expr", start]
         sys.exit(subprocess.run(command, env=settings, cwd=scratch, timeout=1800).returncode)
 

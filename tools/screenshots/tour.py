@@ -102,6 +102,29 @@ def importing(ui: Window) -> Steps:
     ui.save("analyse", ui.last)
 
 
+def browsing(ui: Window) -> Steps:
+    """Out and in again through the file browser."""
+
+    def choose(name: str) -> Steps:
+        yield from ui.until("the file browser opens", browser, 10)
+        parameters = browser().spaces.active.params
+        parameters.directory, parameters.filename = bytes(ui.scratch), name
+        yield
+        with bpy.context.temp_override(window=ui.window, area=browser()):
+            bpy.ops.file.execute()
+        yield from ui.until("and closes", lambda: not browser(), 10)
+
+    def browser() -> Any:
+        return next((area for area in ui.window.screen.areas if area.type == "FILE_BROWSER"), None)
+
+    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
+    for operator in ("export_motion", "import_motion"):
+        with ui.inside("UI"):
+            getattr(bpy.ops.kineme, operator)("INVOKE_DEFAULT", True)
+        yield from choose("out.bvh")
+    yield from ui.until("the export is imported", lambda: character().kineme.imported_from.endswith("out.bvh"), 20)
+
+
 def kinemes(ui: Window) -> Steps:
     yield from ui.show("kinemes")
     for number in (3, 8, 5, 1):
@@ -128,9 +151,7 @@ def learning(ui: Window) -> Steps:
     yield from ui.press("ESC")
     yield from ui.until("Esc stops it and keeps the model", lambda: not busy(ui) and not settings.model, 5)
     yield from ui.invoke("train")
-    running = next(
-        module for name, module in sys.modules.items() if name.endswith(("kineme.child", "blender.child"))
-    ).running
+    running = sys.modules[bpy.types.KINEME_OT_train.__module__].running
     yield from ui.until("training shows its progress", lambda: 0.2 < (running[0].share or 0) < 1, 120)
     yield from ui.picture(ui.region("UI"))
     ui.save("learn", ui.last.crop((0, 0, ui.last.width, 420)))
@@ -138,5 +159,5 @@ def learning(ui: Window) -> Steps:
 
 
 def tour(ui: Window) -> Steps:
-    for part in (first_motion, redo_and_undo, directing, importing, kinemes, learning):
+    for part in (first_motion, redo_and_undo, directing, importing, browsing, kinemes, learning):
         yield from part(ui)

@@ -122,3 +122,4 @@ def test_renders_show_the_frame_s_labels_and_the_settings_come_back(hero, take, 
     assert ink(500) == 0
     scene.kineme.show_in_renders = False
     assert (render.use_stamp, render.use_stamp_date, render.stamp_note_text) == (False, True, "mine")
+    assert render.stamp_background[3] == 0.25

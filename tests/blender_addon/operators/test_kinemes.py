@@ -58,4 +58,5 @@ def test_a_replay_moves_a_stand_in_like_the_take_and_goes_without_trace(ops, her
     moves = [(angles[12:220] - angles[:208]).ravel() for angles in (take, played(twin))]
     assert np.corrcoef(moves)[0, 1] > 0.5
     ops.remove_stand_in()
+    assert not [action for action in bpy.data.actions if "Stand-in" in action.name]
     assert set(bpy.data.objects) == objects and not bpy.data.collections and np.array_equal(played(hero), take)
