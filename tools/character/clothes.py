@@ -54,6 +54,14 @@ def _clear_of(part: Part, skin: Part, gap_mm: float) -> Part:
     return replace(part, points=part.points + part.blurred(short * nearest[:, 1], 12))
 
 
+def _levelled(part: Part, side: Array) -> Part:
+    """With a level seam between some quads and the rest, and the rows beside it eased to follow."""
+    seam = np.isin(np.arange(len(part.points)), np.intersect1d(part.quads[side], part.quads[~side]))
+    points = part.points.copy()
+    points[seam, 2] = points[seam, 2].mean()
+    return replace(part, points=part.points + part.blurred(points - part.points, 6, 0.5 * ~seam))
+
+
 def clothes(human: Human, skin: Part) -> tuple[Part, Part]:
     """The jumper, and what is worn below it."""
     suit = human.part("helper-tights", JUMPER, "Jumper")
@@ -68,14 +76,10 @@ def clothes(human: Human, skin: Part) -> tuple[Part, Part]:
     waist, ankle = human.joint("joint-pelvis")[2] + 90, human.joint("joint-l-ankle")[2] + 10
     height, arms = suit.centres[:, 2], abs(suit.centres[:, 0]) > 250
     above = (height > waist) | (arms & (height > waist - 200))
+    suit = _levelled(_levelled(suit, above), height > ankle)
     jumper = suit.only(above).subdivided(lambda a, b: (a[:, 2] > PORTRAIT_MM) & (b[:, 2] > PORTRAIT_MM))
     for _ in range(3):
         jumper = _clear_of(jumper, skin, 3)
-    # The hem hangs level, over the top of the trousers.
-    hem, points = max(jumper.rims(), key=lambda rim: np.ptp(jumper.points[rim, 0])), jumper.points.copy()
-    points[hem] += 7 * jumper.normals[hem]
-    points[hem, 2] = points[hem, 2].min() - 10
-    jumper = replace(jumper, points=points)
     trousers = suit.only(~above & (height > ankle)).painted(TROUSERS, "Trousers")
     shoes = suit.only(height <= ankle).painted(SHOES, "Shoes")
     return Part.joined([jumper, *(_band(jumper, rim, 6, 2.6) for rim in jumper.rims())]), Part.joined([trousers, shoes])
@@ -88,7 +92,6 @@ def uncovered(skin: Part, jumper: Part) -> tuple[Part, Part]:
     collar, centres = jumper.points[_highest_rim(jumper)], skin.centres
     distance, nearest = KDTree(collar).query(centres)
     inward = unit(collar.mean(axis=0) + np.array([0, -30, 90]) - collar)[nearest]
-    head = (
-        (distance < 22) | (((centres - collar[nearest]) * inward).sum(axis=1) > 0.5 * distance) | (centres[:, 2] > -110)
-    )
-    return skin.only(head & (centres[:, 2] > collar[:, 2].min() - 22)), skin.only(abs(centres[:, 0]) > cuff - 30)
+    inside = ((centres - collar[nearest]) * inward).sum(axis=1) > 0.5 * distance
+    head = (distance < 22) | inside | (centres[:, 2] > -110)
+    return skin.only(head & (centres[:, 2] > collar[:, 2].min() - 22)), skin.only(abs(centres[:, 0]) > cuff - 55)
