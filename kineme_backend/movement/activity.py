@@ -9,7 +9,7 @@ from ..arrays import Array
 from ..spans import runs
 from .signals import UP, Piece, Space, highest, slope, smooth
 
-LEAST_REACH = {"angles": (2.0, 15), "picture": (1.5, 75)}
+LEAST_REACH = {"angles": (2.0, 15), "picture": (2.1, 75)}
 """A movement covers this many degrees or pixels within this many frames. Some trackers flip between whole pixels."""
 
 

@@ -40,7 +40,7 @@ def annotate(
     settings = settings or AnnotationSettings()
     video = settings.video or (Path(source) if Path(source).suffix.lower() in VIDEO_SUFFIXES else None)
     _check(source, Path(output), video, settings)
-    model = settings.model and load_model(settings.model)
+    model = load_model(settings.model) if settings.model else None
     if model:
         _ = model.detector  # A model without one is refused, and before the long work.
     motion = clean(read_motion(source, options))

@@ -1,5 +1,6 @@
 """The default trained detector: boosted trees and small neural networks vote on each frame."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
@@ -14,7 +15,7 @@ from .activity import beyond_jitter, bridged, energy, jitter_energy, parts, stre
 from .examples import Examples
 from .features import frame_features
 from .perceptron import Perceptron
-from .signals import AXES, RATE_HZ, Piece, Space, highest, smooth
+from .signals import AXES, RATE_HZ, UP, Piece, Space, highest, smooth
 from .strokes import Gesture
 
 NETWORKS = 4
@@ -30,12 +31,14 @@ RARITY = 0.3
 class EnsembleDetector:
     """The trees tell movement from rest. The networks tell rest and each of the labels apart.
 
+    mirror: whether a movement's mirror image has the same label, and so is one more example and one more vote.
     shares: of the training frames, at rest and under each label.
     sizes: the least and the greatest mean energy among the training takes.
     """
 
     space: Space
     labels: tuple[str, ...]
+    mirror: bool
     shares: Annotated[Array, "classes"]
     sizes: tuple[float, float]
     trees: Trees
@@ -55,10 +58,10 @@ class EnsembleDetector:
         from sklearn.ensemble import HistGradientBoostingClassifier
 
         stride = max(-(-sum(len(take.classes) for take in examples.takes) // TRAINING_FRAMES), 2)
-        tables, targets = [], []
+        tables, targets, mirror = [], [], not _tells_sides(examples)
         for take in steps(examples.takes, "Measuring"):
-            for mirrored in False, True:
-                chosen = slice(mirrored * stride // 2, None, stride)
+            for first, mirrored in (0, False), (stride // 2, mirror):
+                chosen = slice(first, None, stride)
                 tables.append(frame_features(take.pieces, 1, mirrored=mirrored)[chosen].copy())
                 targets.append(take.classes[chosen])
         rows = np.concatenate(tables)
@@ -77,14 +80,14 @@ class EnsembleDetector:
         trees = Trees.from_boosting(boosting.fit(rows, classes > 0))
         sizes = [_size([energy(piece) for piece in take.pieces]) for take in examples.takes]
         labels = tuple(examples.labels[number - 1] for number in seen[1:])
-        return cls(examples.space, labels, counts / len(rows), (min(sizes), max(sizes)), trees, networks)
+        return cls(examples.space, labels, mirror, counts / len(rows), (min(sizes), max(sizes)), trees, networks)
 
     def detect(self, pieces: Sequence[Piece]) -> list[Span]:
         energies = [energy(piece) for piece in pieces]
         jitter, size = jitter_energy(pieces, energies), _size(energies)
         # Pixels depend on the camera, so a take on quite another scale is brought to that of the training.
-        fitting = np.clip(size, self.sizes[0] / SIZE_SLACK, self.sizes[1] * SIZE_SLACK)
-        moving, kinds = self._probabilities(pieces, fitting / size if self.space == "picture" else 1)
+        familiar = self.space == "angles" or self.sizes[0] / SIZE_SLACK < size < self.sizes[1] * SIZE_SLACK
+        moving, kinds = self._probabilities(pieces, 1 if familiar else sum(self.sizes) / 2 / size)
         edges = np.cumsum([len(level) for level in energies])[:-1]
         spans = []
         for piece, level, chance, kind in zip(
@@ -105,7 +108,7 @@ class EnsembleDetector:
     def _probabilities(self, pieces: Sequence[Piece], gain: float) -> tuple[Array, Array]:
         """(n,) of movement, and (n, labels) of each label."""
         by_trees, by_networks = [], []
-        for mirrored in False, True:
+        for mirrored in {False, self.mirror}:
             rows = frame_features(pieces, gain, mirrored=mirrored)
             by_trees.append(self.trees.probabilities(rows)[:, 1])
             by_networks += [network.probabilities(rows)[:, 1:] for network in self.networks]
@@ -118,6 +121,19 @@ class EnsembleDetector:
         excess = np.log(here / (1 - here) * (1 - usual) / usual)
         odds = np.exp(-np.clip(excess, -0.8, 0.8) * len(moving) / (len(moving) + 60 * RATE_HZ))
         return np.asarray(moving * odds / (moving * odds + 1 - moving))
+
+
+def _tells_sides(examples: Examples) -> bool:
+    """Whether two labels, such as "left" and "right", nearly always set off in opposite directions."""
+    sides = defaultdict(list)
+    for take in examples.takes:
+        joined = Piece(0, 0, np.concatenate([piece.values for piece in take.pieces]))
+        for number in range(1, len(examples.labels) + 1):
+            for start, end in stretches(take.classes == number, 2):
+                if (gesture := Gesture.of(joined, start, end)).axis != UP:
+                    sides[number].append(np.sign(gesture.strokes[0]))
+    leanings = [sum(signs) / (len(signs) + 2) for signs in sides.values()]
+    return bool(leanings and min(leanings) < -0.55 and max(leanings) > 0.55)
 
 
 def _size(energies: Sequence[Array]) -> float:

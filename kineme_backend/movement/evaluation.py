@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +13,9 @@ from ..batch.pool import Pool
 from ..corpus import Clip
 from ..errors import KinemeError
 from ..progress import log
-from ..spans import Span, runs
+from ..spans import Span
 from . import detect
-from .activity import bridged
+from .activity import bridged, stretches
 from .examples import annotated, frame_classes, frames_of, label_of, labels_of
 from .signals import RATE_HZ
 from .svm import FEATURE_SETS
@@ -52,6 +53,14 @@ class _Tested:
         return bridged(frame_classes(self.times, [replace(span, label="any") for span in spans], ["any"]) > 0, margin)
 
 
+class _Count(NamedTuple):
+    """Of one annotated stretch: its frames, those rightly found to move or to rest, and those given its label."""
+
+    frames: int
+    right: int
+    named: int = 0
+
+
 def evaluate_detector(
     clips: Sequence[Clip], settings: DetectorSettings | None = None, folds: int = 3, pool: Pool | None = None
 ) -> DetectorEvaluation:
@@ -63,8 +72,8 @@ def evaluate_detector(
     calls = [partial(_test_fold, clips, fold == number, settings) for number in range(fold.max() + 1)]
     tested = [one for some in (pool or Pool(1)).run(calls, "Cross-validating") for one in some]
     chosen, margin = (settings.features, settings.margin) if settings.method == "svm" else (settings.method, 0)
-    by_margin = [
-        {"margin": margin, "features": variant} | _figures(tested, variant, margin)
+    by_margin: list[Row] = [
+        {"margin": margin, "features": variant, **_figures(tested, variant, margin)}
         for margin in sorted({*MARGINS, margin})
         for variant in tested[0].found
     ]
@@ -73,7 +82,11 @@ def evaluate_detector(
         | _figures([t for t in tested if (t.clip.speaker or "") == name], chosen, margin)
         for name in sorted({clip.speaker or "" for clip in clips})
     ]
-    return DetectorEvaluation(by_margin, *_by_label(tested, chosen, labels_of(clips)), by_speaker)
+    rests, movements = _count(tested, chosen, labels_of(clips))
+    by_type = [_type_row(label, own) for label, own in [("(no movement)", rests), *movements.items()] if own]
+    every = [count for own in movements.values() for count in own]
+    by_movement = [_movement_row(label, own) for label, own in [*movements.items(), ("all", every)]]
+    return DetectorEvaluation(by_margin, by_type, by_movement, by_speaker)
 
 
 def _assign(clips: Sequence[Clip], folds: int) -> Array:
@@ -122,32 +135,36 @@ def _figures(tested: Sequence[_Tested], variant: str, margin: int) -> Row:
     }
 
 
-def _by_label(tested: Sequence[_Tested], variant: str, labels: Sequence[str]) -> tuple[list[Row], list[Row]]:
-    """The tables by frame and by whole movement."""
+def _count(
+    tested: Sequence[_Tested], variant: str, labels: Sequence[str]
+) -> tuple[list[_Count], dict[str, list[_Count]]]:
+    """Of each stretch of rest, and of each label's movements."""
     spelling = {label.casefold(): label for label in labels}
     rests, movements = [], defaultdict(list)
     for one in tested:
-        guess, truth = one.moving(one.found[variant]), one.moving(one.clip.labels or ())
-        rests += [(end - start, (~guess[start:end]).sum()) for start, end in zip(*runs(~truth), strict=True)]
         names = sorted({span.label.casefold() for span in one.found[variant]})
         named = np.array(["", *names])[frame_classes(one.times, one.found[variant], names)]
+        for start, end in stretches(~one.moving(one.clip.labels or ()), 1):
+            rests.append(_Count(end - start, int((named[start:end] == "").sum())))
         for span in one.clip.labels or ():
-            frames, label = frames_of(one.times, span), label_of(span).casefold()
-            if frames.stop > frames.start:
-                found = guess[frames].sum()
-                movements[spelling[label]].append(
-                    (len(guess[frames]), found, 2 * (named[frames] == label).sum() > found)
-                )
-    by_type: list[Row] = []
-    for label, counts in [("(no movement)", rests), *sorted(movements.items())]:
-        if counts:
-            shares = [_percent(right, frames) for frames, right, *_ in counts]
-            frames, right = np.sum(counts, axis=0)[:2].tolist()
-            row: Row = {"movement": label, "frames": frames, "accuracy": _percent(right, frames)}
-            by_type.append(row | {"min": min(shares), "max": max(shares)})
-    by_movement: list[Row] = []
-    for label, counts in [*sorted(movements.items()), ("all", [c for own in movements.values() for c in own])]:
-        found, right = sum(bool(c[1]) for c in counts), sum(bool(c[2]) for c in counts)
-        row = {"movement": label, "manual": len(counts), "automatic": found, "accuracy": _percent(found, len(counts))}
-        by_movement.append(row | {"named right": _percent(right, len(counts))})
-    return by_type, by_movement
+            own, label = named[frames_of(one.times, span)], label_of(span).casefold()
+            if len(own):
+                movements[spelling[label]].append(_Count(len(own), int((own != "").sum()), int((own == label).sum())))
+    return rests, dict(sorted(movements.items()))
+
+
+def _type_row(label: str, counts: Sequence[_Count]) -> Row:
+    frames, shares = sum(count.frames for count in counts), [_percent(count.right, count.frames) for count in counts]
+    accuracy = _percent(sum(count.right for count in counts), frames)
+    return {"movement": label, "frames": frames, "accuracy": accuracy, "min": min(shares), "max": max(shares)}
+
+
+def _movement_row(label: str, counts: Sequence[_Count]) -> Row:
+    found = sum(count.right > 0 for count in counts)
+    return {
+        "movement": label,
+        "manual": len(counts),
+        "automatic": found,
+        "accuracy": _percent(found, len(counts)),
+        "named right": _percent(sum(2 * count.named > count.right for count in counts), len(counts)),
+    }

@@ -11,11 +11,7 @@ FLOOR = 0.01
 
 
 def frame_features(pieces: Sequence[Piece], gain: float, *, mirrored: bool) -> Array:
-    """(frames of all the pieces, features), of the values times `gain`.
-
-    The last feature says whether left and right were swapped. So a mirror image is one more example, and labels
-    such as "turn left" can still be learnt.
-    """
+    """(frames of all the pieces, features), of the values times `gain` and, if `mirrored`, left for right."""
     signs = np.where(np.arange(pieces[0].values.shape[1]) == UP, 1, -1 if mirrored else 1)
     usual = np.median(np.concatenate([piece.values for piece in pieces]), axis=0)
     series = [(piece.values - usual) * signs * gain for piece in pieces]
@@ -23,7 +19,7 @@ def frame_features(pieces: Sequence[Piece], gain: float, *, mirrored: bool) -> A
         np.concatenate([np.column_stack([column.astype(np.float32) for column in kind(values)]) for values in series])
         for kind in (_local, _levels)
     )
-    return np.column_stack([local, levels - levels.mean(axis=0), np.full(len(local), mirrored)])
+    return np.column_stack([local, levels - levels.mean(axis=0)])
 
 
 def _local(values: Array) -> Iterator[Array]:

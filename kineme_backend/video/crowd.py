@@ -1,5 +1,7 @@
 """Everyone in a video, each keeping one identity while they are lost and found again."""
 
+import numpy as np
+
 from ..arrays import Array
 from .frames import Frame, window
 from .networks import Networks, centre, same_place, side
@@ -8,6 +10,7 @@ from .search import Search
 
 RECENT_S = 1.5
 """For this long, a lost face is looked for on every frame where it was last seen."""
+SURELY_THE_SAME = 0.45
 ELSEWHERE = 0.2
 """What turning up in another place adds to the difference in looks, to choose among people who look alike."""
 
@@ -39,9 +42,22 @@ class Crowd:
 
     def finish(self) -> list[Array]:
         """Each person's samples."""
+        found: dict[Person, Array] = {}
         for person in self._people:
             person.stop()
-        return [person.samples() for person in self._people]
+            samples = person.samples()
+            # Someone who came back half hidden was taken for a stranger, and has shown their looks since.
+            earlier = [
+                other
+                for other in found
+                if other.unlike(person.look) < SURELY_THE_SAME
+                and not np.isin(samples["frame"], found[other]["frame"]).any()
+            ]
+            if same := min(earlier, key=lambda other: other.unlike(person.look), default=None):
+                found[same] = np.sort(np.concatenate([found[same], samples]), order="frame")
+            else:
+                found[person] = samples
+        return list(found.values())
 
     def _admit(self, frame: Frame, area: Array, followed: list[Array]) -> None:
         """If the window holds a face that is not being followed, give it to the lost person it fits, or a new one."""

@@ -86,7 +86,7 @@ def _frames(container: Any, path: PathLike, task: str) -> Iterator[Frame]:
     stream = container.streams.best("video")
     if stream is None or stream.codec_context is None:
         raise KinemeError(f"{path}: not a video: it holds no pictures that can be decoded")
-    stream.thread_type = "AUTO"
+    stream.codec_context.thread_type = "AUTO"
     rate = float(stream.average_rate or stream.guessed_rate or 25)
     total = stream.frames or round((container.duration or 0) / av.time_base * rate) or None
     aspect, reformatter = float(stream.sample_aspect_ratio or 1), VideoReformatter()

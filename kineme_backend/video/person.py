@@ -14,6 +14,7 @@ MESH_EVERY_S = 0.5
 MESH_EVERY_RADIANS = np.radians(2)
 STRANGER = 0.55
 """Looks that differ by more than this are two people's."""
+LOOKS_REMEMBERED = 30
 HEAD = window(np.array([0.5, 0.42]), 0.7)
 COLOUR_RANGES = [0, 256, 104, 176, 88, 160]
 """Of Y, Cr and Cb: where skin and hair are found."""
@@ -37,7 +38,7 @@ class Person:
         self._samples = array("d")
         self._calibration = Calibration()
         self._flow: Flow | None = None
-        self._mesh_s = 0.0
+        self._meshes, self._mesh_s = 0, 0.0
         self._between: list[tuple[int, float, Step]] = []
         self._previous: Frame | None = None
 
@@ -47,7 +48,7 @@ class Person:
 
     def unlike(self, look: Array) -> float:
         """From 0, the same colours, to 1, none in common."""
-        return float(np.sqrt(max(1 - self.look @ look / np.linalg.norm(self.look), 0)))
+        return float(np.sqrt(max(1 - self.look @ look / np.sqrt((self.look @ self.look) * (look @ look)), 0)))
 
     def distance(self, mesh: Mesh) -> float:
         """From where this person was last seen, in sides of the window around a face."""
@@ -55,7 +56,8 @@ class Person:
 
     def start(self, frame: Frame, mesh: Mesh, look: Array) -> None:
         self._add(frame.number, mesh, mesh.axes, mesh.nose[:2])
-        self.look = 0.9 * self.look + 0.1 * look
+        self._meshes += 1
+        self.look = self.look + (look - self.look) / min(self._meshes, LOOKS_REMEMBERED)
         self.area, self._flow = mesh.area, Flow(frame, mesh)
         self.last_seen_s = self._mesh_s = frame.time
 

@@ -68,9 +68,8 @@ class Search:
         return found
 
     def _cells(self, area: Array) -> tuple[slice, slice]:
-        (left, top), (right, bottom) = np.maximum(
-            (centre(area) + [[-side(area) / 2], [side(area) / 2]]) * self._scale, 0
-        )
+        corners = centre(area) + np.array([[-0.5], [0.5]]) * side(area)
+        (left, top), (right, bottom) = np.maximum(corners * self._scale, 0)
         return slice(int(top), int(bottom) + 1), slice(int(left), int(right) + 1)
 
 
