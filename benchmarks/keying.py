@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -107,13 +108,18 @@ def kineme_importer(path: str) -> Callable[[], object]:
     scene.render.fps = 120
 
     def work() -> None:
-        from kineme_blender.scene.layer import apply_motion
-
         from kineme_backend.formats import read_motion
+        from kineme_blender.scene.layer import apply_motion
 
         apply_motion(armature, read_motion(path), scene)
 
     return work
+
+
+def kineme_importer_loaded(path: str) -> Callable[[], object]:
+    for module in "kineme_backend.formats.bvh", "kineme_blender.scene.layer":
+        import_module(module)
+    return kineme_importer(path)
 
 
 def long_bvh(folder: Path) -> Iterator[list[object]]:
@@ -122,10 +128,12 @@ def long_bvh(folder: Path) -> Iterator[list[object]]:
         return wall, float((folder / "time").read_text()), peak
 
     write_bvh(take := folder / "take.bvh")
-    theirs, (_, inside, inside_peak) = in_blender(blender_importer), in_blender(kineme_importer)
+    theirs, (_, first, inside_peak) = in_blender(blender_importer), in_blender(kineme_importer)
+    loaded = in_blender(kineme_importer_loaded)[1]
     wall, peak = process(*KINEME, "apply", take, "-o", folder / "take.blend")
     yield ["Whole process, seconds (only Kineme also saves a .blend)", theirs[0], wall, theirs[0] / wall]
-    yield ["Inside Blender, seconds (with Kineme's imports)", theirs[1], inside, theirs[1] / inside]
+    yield ["Inside Blender, seconds", theirs[1], loaded, theirs[1] / loaded]
+    yield ["The same as a session's first use, which loads SciPy", theirs[1], first, theirs[1] / first]
     yield ["Peak MB, whole process", theirs[2], peak, theirs[2] / peak]
     yield ["Peak MB, inside Blender", theirs[2], inside_peak, theirs[2] / inside_peak]
 
