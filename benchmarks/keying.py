@@ -108,8 +108,9 @@ def kineme_importer(path: str) -> Callable[[], object]:
     scene.render.fps = 120
 
     def work() -> None:
-        from kineme_backend.formats import read_motion
         from kineme_blender.scene.layer import apply_motion
+
+        from kineme_backend.formats import read_motion
 
         apply_motion(armature, read_motion(path), scene)
 
