@@ -5,7 +5,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import bpy
-
 import kineme_blender
 from kineme_blender.overlay.drawing import draw
 from kineme_blender.overlay.layout import lay_out

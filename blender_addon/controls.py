@@ -72,6 +72,7 @@ class Directing:
     tempo: number("Tempo", "2 plays the same movements twice as fast", Direction.tempo, 0.25, 4)
     stillness: number("Stillness", "The share of the time for which the head is held", Direction.stillness, 0, 1)
     loop: switch("Loop", "Make the last frame lead smoothly into the first")
+    table: path("Own Table", "A CSV of posture and energy for each emotion, whose rows replace the shipped ones")
     dialogue: choice(
         "Sound",
         "Speech for the head to follow",

@@ -34,6 +34,7 @@ def direction_from(
         tempo=controls.tempo,
         stillness=controls.stillness,
         loop=controls.loop,
+        table=bpy.path.abspath(controls.table) or None,
         audio=_sounds(controls, scene, first),
         listening=controls.listening and controls.dialogue != "NONE",
         gestures=tuple(_gestures(controls, scene, armature, first, last)),

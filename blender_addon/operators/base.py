@@ -26,12 +26,6 @@ def in_sidebar(context: bpy.types.Context) -> bool:
     return context.region is not None and context.region.type == "UI"
 
 
-def layer_refusal(armature: bpy.types.Object) -> str | None:
-    from ..scene.layer import find_layer
-
-    return None if find_layer(armature) else f"{armature.name} has no Kineme layer: generate or import motion first"
-
-
 class Operator:
     """Runs `run`, and turns the backend's errors and notes into Blender's reports."""
 
@@ -157,6 +151,17 @@ class CharacterOperator(Operator):
         result = self.act(context, armature)
         context.scene.kineme.last_character = self.character
         return result
+
+
+class OnLayer(CharacterOperator):
+    """Needs a Kineme layer."""
+
+    @classmethod
+    def refusal(cls, armature: bpy.types.Object) -> str | None:
+        from ..scene.layer import find_layer
+
+        missing = f"{armature.name} has no Kineme layer: generate or import motion first"
+        return super().refusal(armature) if find_layer(armature) else missing
 
 
 class KeyingOperator(Keying, CharacterOperator):

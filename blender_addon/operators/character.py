@@ -5,7 +5,7 @@ from bpy.props import StringProperty
 
 from ..scene.cast import armatures
 from ..ui.viewport import look_at_heads, show_skin
-from .base import CharacterOperator, KeyingOperator, Operator, layer_refusal
+from .base import CharacterOperator, KeyingOperator, OnLayer, Operator
 
 APART_M = 0.8
 
@@ -37,6 +37,9 @@ class AddCharacter(Operator, bpy.types.Operator):
             if item.type == "LIGHT":
                 # A sun's only size is that of the line which shows its direction, and that would cross the face.
                 item.scale *= 0.01
+            elif item.type == "CAMERA":
+                # It still renders, and its frame would hang in front of the face.
+                item.hide_set(True)
         armature.kineme.eyes = True
         for item in context.selected_objects:
             item.select_set(False)
@@ -83,15 +86,11 @@ class SetChain(CharacterOperator, bpy.types.Operator):
             self.say("Press Refresh to move the Kineme layer onto these bones")
 
 
-class Refresh(KeyingOperator, bpy.types.Operator):
+class Refresh(OnLayer, KeyingOperator, bpy.types.Operator):
     """Key the layer's motion again, after a change to these settings, the chain or the animation under it"""
 
     bl_idname = "kineme.refresh"
     bl_label = "Refresh Layer"
-
-    @classmethod
-    def refusal(cls, armature: bpy.types.Object) -> str | None:
-        return layer_refusal(armature) or super().refusal(armature)
 
     def draw(self, context: bpy.types.Context) -> None:
         self.fields("neck_share", "tolerance", "eyes")
@@ -104,15 +103,11 @@ class Refresh(KeyingOperator, bpy.types.Operator):
             refresh_layer(armature, context.scene, layer_settings(self, layer.start_frame))
 
 
-class MuteLayer(CharacterOperator, bpy.types.Operator):
+class MuteLayer(OnLayer, bpy.types.Operator):
     """Switch the Kineme layer off or on, to compare with the animation under it"""
 
     bl_idname = "kineme.mute_layer"
     bl_label = "Mute or Unmute Layer"
-
-    @classmethod
-    def refusal(cls, armature: bpy.types.Object) -> str | None:
-        return layer_refusal(armature)
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         from ..scene.layer import find_layer, mute_layer
@@ -121,15 +116,11 @@ class MuteLayer(CharacterOperator, bpy.types.Operator):
             mute_layer(armature, not layer.muted)
 
 
-class RemoveLayer(CharacterOperator, bpy.types.Operator):
+class RemoveLayer(OnLayer, bpy.types.Operator):
     """Remove the Kineme layer, which gives the old pose back"""
 
     bl_idname = "kineme.remove_layer"
     bl_label = "Remove Layer"
-
-    @classmethod
-    def refusal(cls, armature: bpy.types.Object) -> str | None:
-        return layer_refusal(armature)
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         from ..scene.labels import clear_labels

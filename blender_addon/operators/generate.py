@@ -9,7 +9,7 @@ from kineme_backend.errors import KinemeError
 from ..controls import Directing, Feeling, Stretch, names
 from ..menus import blend_menu, emotion_menu
 from ..ui.viewport import play_from
-from .base import KeyingOperator, layer_refusal
+from .base import KeyingOperator, OnLayer
 
 DIRECTIONS = names(Feeling, Directing)
 
@@ -75,15 +75,11 @@ class Generate(Directed, bpy.types.Operator):
             play_from(context, None if self.frame_start <= scene.frame_current < self.frame_end else self.frame_start)
 
 
-class RedoRange(Directed, bpy.types.Operator):
+class RedoRange(OnLayer, Directed, bpy.types.Operator):
     """Make these frames of the Kineme layer anew with the settings above, joined smoothly to the rest"""
 
     bl_idname = "kineme.redo_range"
     bl_label = "Redo Range"
-
-    @classmethod
-    def refusal(cls, armature: bpy.types.Object) -> str | None:
-        return layer_refusal(armature) or super().refusal(armature)
 
     def prepare(self, armature: bpy.types.Object) -> None:
         self.default(frame_start=armature.kineme.redo_start, frame_end=armature.kineme.redo_end, seed=randrange(10_000))

@@ -17,6 +17,7 @@ POINTS_PER_S = 160
 """The strip's scale: enough for most kinemes' names."""
 TITLES = {"emotions": "Emotion", "kinemes": "Kineme", "movements": "Movement"}
 HUES = {"anger": 0.0, "surprise": 0.07, "joy": 0.13, "disgust": 0.27, "sadness": 0.6, "fear": 0.76}
+HUES |= {"nod": 0.45, "up-nod": 0.36, "shake": 0.93, "turn": 0.56, "tilt": 0.72}
 PLAIN = ("neutral", "uncertain")
 BARS = 4
 ROW, PAD, GUTTER, CARD_WIDTH = 20.0, 8.0, 76.0, 244.0

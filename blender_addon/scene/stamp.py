@@ -16,7 +16,7 @@ def begin_stamp(scene: bpy.types.Scene) -> None:
     if KEY not in scene:
         render = scene.render
         shorter_side = min(render.resolution_x, render.resolution_y) * render.resolution_percentage // 100
-        changes: dict[str, object] = dict.fromkeys(_switches(render), False) | LEGIBLE
+        changes: dict[str, object] = {**dict.fromkeys(_switches(render), False), **LEGIBLE}
         changes["stamp_font_size"] = max(shorter_side // 24, 12)
         scene[KEY] = {name: getattr(render, name) for name in [*changes, "stamp_note_text"]}
         if not render.use_stamp:

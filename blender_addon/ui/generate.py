@@ -70,7 +70,7 @@ class KINEME_PT_manner(Detail, bpy.types.Panel):
         for index, text in enumerate(("Amount Pitch", "Yaw", "Roll")):
             amounts.prop(armature.kineme, "amount", index=index, text=text, slider=True)
         column = self.column()
-        for name in ("tempo", "stillness", "loop"):
+        for name in ("tempo", "stillness", "loop", "table"):
             column.prop(armature.kineme, name)
 
 

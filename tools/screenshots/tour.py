@@ -49,7 +49,7 @@ def redo_and_undo(ui: Window) -> Steps:
     yield from ui.click("HUD", 0.3, 12)
     yield from ui.settle()
     yield from ui.point("HUD", 0.7, 42)
-    yield from ui.press("WHEELDOWNMOUSE", ctrl=True)
+    yield from ui.press("WHEELUPMOUSE", ctrl=True)
     yield from ui.until("the redo panel changes the emotion", lambda: character().kineme.emotion != "neutral", 10)
     yield from ui.pause_at(84)
     yield from ui.until("and so the pose", lambda: head_pose() != before, 0)

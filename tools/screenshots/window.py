@@ -60,7 +60,7 @@ class Window:
             yield
 
     def press(self, key: str, **modifiers: bool) -> Steps:
-        for value in ("PRESS", "RELEASE"):
+        for value in ("PRESS",) if key.startswith("WHEEL") else ("PRESS", "RELEASE"):
             self.window.event_simulate(key, value, **self._mouse, **modifiers)
             yield
         yield

@@ -97,6 +97,7 @@ def test_redoing_a_range_leaves_the_rest_and_its_labels(ops, hero):
         ({"timeline": "FILE"}, "choose the span file"),
         ({"dialogue": "SCENE"}, "no sound strip"),
         ({"audio": "missing.wav"}, "missing.wav"),
+        ({"table": "missing.csv"}, "missing.csv"),
         ({"look_at": "Nothing"}, "Nothing"),
     ],
 )

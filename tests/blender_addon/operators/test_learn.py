@@ -23,6 +23,7 @@ def test_a_trained_model_is_saved_chosen_and_used(ops, hero, tmp_path):
     settings = bpy.context.scene.kineme
     assert Path(settings.model).name == "Moods.001.kineme"
     assert (tmp_path / "models/Moods.kineme").read_text() == "earlier work"
+    ops.generate()
     ops.generate(emotion="wild")
     ops.analyze()
     assert set(read_labels(hero).probabilities) == {"calm", "wild"}
