@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[1]
 CORPORA = ROOT.parent / "shared" / "corpora"
 OUTPUT = ROOT / "assets" / DEFAULT_MODEL
 PARTS = ("kinemes", "performer", "recogniser")
-PERFORMER_ROUNDS = 9000
+PERFORMER_ROUNDS = 5000
 CREDIT = (
     "Fitted on the MPI Emotional Body Expressions Database (Volkova, de la Rosa, Bülthoff and Mohler 2014, "
     "PLoS ONE 9(12): e113647; reported to be CC BY 4.0, which is unconfirmed, so no commercial use is promised) "

@@ -17,8 +17,8 @@ from .senses import SENSES
 TRUST = (1.0, 0.8, 0.6, 0.5, 0.35, 0.25)
 """How much of each rehearsal's miss is put right. Less and less, so that chance averages out."""
 MAX_STEP = 0.5
-PRIOR_PHRASES = 150
-"""An emotion's own miss counts as much as that of all emotions once it is known from this many phrases."""
+PRIOR_STRETCHES = 200
+"""An emotion's own miss counts as much as that of all emotions once it is known from this many stretches."""
 
 
 def calibrated(
@@ -29,43 +29,43 @@ def calibrated(
     phrases: int,
     rng: np.random.Generator,
 ) -> Performer:
-    """So that each emotion's performed manners, kinemes and posture are, on average, those of its recordings."""
-    count, kinemes = len(performer.emotions), len(codebook.names)
+    """So that each emotion's performed manners, kinemes and posture are, on average, those of its recordings.
+
+    They are compared over stretches of half a phrase, because whole phrases cover a short recording unevenly.
+    """
+    settings, count = codebook.settings, len(performer.emotions)
     chains = [hmms.by_emotion[emotion] for emotion in performer.emotions]
-    hops = -(-phrase_frames(codebook.settings) // codebook.settings.hop)
-    owners = np.arange(phrases) * count // phrases
+    hops, stretches = -(-phrase_frames(settings) // (2 * settings.hop)), 2 * phrases
+    owners = np.arange(stretches) * count // stretches
     members = np.eye(count)[owners]
     mixes = members.repeat(hops, axis=0)
-    scatter = np.mean([np.var(examples.manners[examples.owners == owner], axis=0) for owner in range(count)], axis=0)
+    recorded = [examples.manners_over(hops * settings.hop, emotion) for emotion in range(count)]
+    means, scatter = np.array([own.mean(axis=0) for own in recorded]), np.mean([own.var(axis=0) for own in recorded], 0)
+    shares = examples.follows[:, -1]
 
-    def average(misses: Array) -> Array:
-        own = members.T @ (misses - misses.mean(axis=0)) / (members.sum(axis=0)[:, None] + PRIOR_PHRASES)
+    def by_emotion(misses: Array) -> Array:
+        own = members.T @ (misses - misses.mean(axis=0)) / (members.sum(axis=0)[:, None] + PRIOR_STRETCHES)
         return np.asarray(misses.mean(axis=0) + own)
 
     for trust in steps(TRUST, "Rehearsing"):
-        contexts = performer.contexts(mixes, *luck(len(mixes), codebook.settings, rng))
-        plan = Plan.as_recorded(contexts, mixes, kinemes)
+        contexts = performer.contexts(mixes, *luck(len(mixes), settings, rng))
+        plan = Plan.as_recorded(contexts, mixes, settings.kinemes)
         angles, sampled = roll_out(plan, performer.network, codebook, chains, rng)
-        asked = contexts[:, :MANNER].reshape(phrases, hops, MANNER).mean(axis=1)
-        asked -= (performer.manners + performer.corrections - performer.usual_manner)[owners]
-        performed = manner_of(angles.reshape(phrases, -1, 3)) - performer.manners[owners]
-        response = np.linalg.solve(asked.T @ asked + 4 * np.eye(MANNER), asked.T @ performed + 2 * np.eye(MANNER))
+        angles = angles.reshape(stretches, -1, 3)
+        misses = manner_of(angles) - means[owners]
+        # What the luck of the draw explains is no miss, and shows how the network responds to what it is asked.
+        usual = performer.manners + performer.corrections + performer.gains * (performer.casting @ performer.habits)
+        drawn = contexts[:, :MANNER].reshape(stretches, hops, -1).mean(axis=1) + performer.usual_manner - usual[owners]
+        response = np.linalg.solve(drawn.T @ drawn + 4 * np.eye(MANNER), drawn.T @ misses + 2 * np.eye(MANNER))
         undo = np.linalg.solve(response.T @ response + 0.02 * np.eye(MANNER), response.T)
-        # What the luck of the draw explains is no miss.
-        chance = asked - performer.gains * (performer.casting @ performer.habits)[owners]
-        step = np.clip(average(chance @ response - performed) @ undo, -MAX_STEP, MAX_STEP)
-        gains = performer.gains * ((scatter + 0.01) / (performed.var(axis=0) + 0.01)) ** (0.7 * trust)
+        step = np.clip(by_emotion(drawn @ response - misses) @ undo, -MAX_STEP, MAX_STEP)
+        gains = performer.gains * ((scatter + 0.01) / (misses.var(axis=0) + 0.01)) ** (0.7 * trust)
 
-        shares = (sampled.reshape(phrases, hops, 1) == np.arange(kinemes)).mean(axis=1)
-        wanted = examples.follows[:, -1] + 0.02
+        surplus = (sampled.reshape(stretches, hops, 1) == np.arange(settings.kinemes)).mean(axis=1) - shares[owners]
         gate = performer.network.gate.copy()
-        gate[SENSES + MANNER :][:count] -= trust * np.clip(average(shares + 0.02 - wanted[owners]) / wanted, -1, 1)
-        performer = replace(
-            performer,
-            network=replace(performer.network, gate=gate),
-            corrections=performer.corrections + trust * step,
-            gains=np.clip(gains, 0.5, 1.5),
-        )
-    if codebook.settings.recipe == "paper":
+        gate[SENSES + MANNER :][:count] -= trust * np.clip(by_emotion(surplus) / (shares + 0.02), -1, 1)
+        network, corrections = replace(performer.network, gate=gate), performer.corrections + trust * step
+        performer = replace(performer, network=network, corrections=corrections, gains=np.clip(gains, 0.5, 1.5))
+    if settings.recipe == "paper":
         return performer
-    return replace(performer, postures=performer.postures - average(angles.reshape(phrases, -1, 3).mean(axis=1)))
+    return replace(performer, postures=performer.postures - by_emotion(angles.mean(axis=1)))

@@ -81,7 +81,7 @@ class Examples:
                 motions, owners = motions + [angles * MIRROR for angles in motions], owners * 2
                 personas += [persona + max(personas) + 1 for persona in personas]
                 self.postures[:, 1:] = 0
-        self.size = sum(map(len, motions))
+        self.size, self._takes = sum(map(len, motions)), list(zip(motions, owners, strict=True))
         self._lay_out(motions, owners, personas, codebook)
 
     def _lay_out(self, motions: list[Array], owners: list[int], personas: list[int], codebook: Codebook) -> None:
@@ -94,37 +94,35 @@ class Examples:
             frames.append(np.pad(angles, padding, "reflect", reflect_type="odd"))
             start, total = total + margin, total + len(frames[-1])
             windows.append(start + np.arange(0, len(angles) - settings.window + 1, LABEL_EVERY))
-            length = min(phrase_frames(settings), len(angles))
-            count = max(1, round(PHRASE_OVERLAP * (len(angles) - length + 1) / length))
-            firsts = (np.arange(count) + 0.5) * (len(angles) - length + 1) // count
-            firsts = firsts.astype(int)
-            manners = manner_of(angles[firsts[:, None] + np.arange(length)])
-            firsts, lasts = np.maximum(firsts, MIN_PAST), np.minimum(firsts + length, len(angles) - STEP + 1)
-            phrases.append((start + firsts, lasts - firsts, np.full(count, owner), np.full(count, persona), manners))
+            rows = _stretches(len(angles), phrase_frames(settings))
+            firsts, lasts = np.maximum(rows[:, 0], MIN_PAST), np.minimum(rows[:, -1], len(angles) - STEP) + 1
+            whose = np.full(len(rows), owner), np.full(len(rows), persona)
+            phrases.append((start + firsts, lasts - firsts, *whose, manner_of(angles[rows])))
         self.frames = np.concatenate(frames).astype(np.float32)
-        self.firsts, self.lengths, self.owners, self.personas, self.manners = map(
-            np.concatenate, zip(*phrases, strict=True)
-        )
+        columns = map(np.concatenate, zip(*phrases, strict=True))
+        self.firsts, self.lengths, self.owners, self.personas, self.manners = columns
         starts, self.labels = np.concatenate(windows), np.full(total // LABEL_EVERY + 1, -1)
         for block in np.array_split(starts, len(starts) // BLOCK + 1):
             cut = self.frames.take(block[:, None] + np.arange(settings.window), axis=0)
             self.labels[block // LABEL_EVERY] = codebook.label(cut)
-        self.follows = self._follows(
-            np.repeat(owners, [len(own) // LABEL_EVERY for own in frames]), len(codebook.names)
-        )
+        self.follows = self._follows(np.repeat(owners, [len(own) // LABEL_EVERY for own in frames]))
         # One emotion's long recordings must not crowd out the others.
         totals = np.bincount(self.owners, self.lengths)
         self.odds = np.cumsum(self.lengths * np.minimum(1, 1.5 * np.median(totals) / totals)[self.owners])
 
-    def _follows(self, owners: Array, kinemes: int) -> Array:
-        apart = max(1, round(self.settings.hop / LABEL_EVERY))
+    def _follows(self, owners: Array) -> Array:
+        kinemes, apart = self.settings.kinemes, max(1, round(self.settings.hop / LABEL_EVERY))
         counts = np.zeros((len(self.emotions), kinemes + 1, kinemes + 1))
-        np.add.at(
-            counts, (owners[apart:], self.labels[: len(owners) - apart], self.labels[apart : len(owners)]), 1 / apart
-        )
+        labels = self.labels[: len(owners)]
+        np.add.at(counts, (owners[apart:], labels[:-apart], labels[apart:]), 1 / apart)
         counts[:, -1] = counts[:, :-1].sum(axis=1)
         counts = counts[..., :-1] + 2 / kinemes
         return np.asarray(counts / counts.sum(axis=2, keepdims=True))
+
+    def manners_over(self, frames: int, emotion: int) -> Array:
+        """(n, MANNER) of one emotion, over stretches of another length than a phrase's."""
+        own = (angles for angles, owner in self._takes if owner == emotion)
+        return np.concatenate([manner_of(angles[_stretches(len(angles), frames)]) for angles in own])
 
     def draw(self, count: int, rng: np.random.Generator, at_hop: bool = False) -> Batch:
         """Moments at random, anywhere in a hop or only at its start."""
@@ -149,6 +147,13 @@ class Examples:
             self.owners[phrases],
             self.personas[phrases],
         )
+
+
+def _stretches(total: int, frames: int) -> Array:
+    """(n, frames) indices of overlapping stretches, evenly spread. A shorter take is one stretch."""
+    frames = min(frames, total)
+    count = max(1, round(PHRASE_OVERLAP * (total - frames + 1) / frames))
+    return ((np.arange(count) + 0.5) * (total - frames + 1) / count).astype(int)[:, None] + np.arange(frames)
 
 
 def _centred(motions: list[Array], speakers: list[str | None], owners: list[int]) -> tuple[list[Array], Array]:

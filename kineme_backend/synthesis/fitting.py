@@ -23,7 +23,7 @@ ROUNDS = 500
 MAX_PASSES = 30
 """Over the examples. More would learn a small corpus by heart."""
 RATE = 6e-3
-ROUNDS_A_REHEARSED_PHRASE = 8
+ROUNDS_A_REHEARSED_PHRASE = 6
 MIN_REHEARSED = 50
 """Phrases. With fewer, rehearsals would measure more chance than drift."""
 PRIOR_PHRASES = 20
@@ -45,11 +45,11 @@ def fit_performer(
     rest = examples.manners - manners[examples.owners]
     groups = [rest[examples.personas == persona] for persona in range(casting.shape[1])]
     neutral = Cast(examples.emotions, load_traits()).neutral
+    postures = np.vstack([examples.postures, examples.postures.mean(axis=0)])
     performer = Performer(
         network=_untrained(examples, MANNER + sum(casting.shape), len(codebook.names), rng),
         emotions=examples.emotions,
-        postures=examples.postures
-        - (examples.postures[neutral] if neutral < len(manners) else examples.postures.mean(axis=0)),
+        postures=postures[:-1] - postures[neutral],
         manners=manners,
         casting=casting / casting.sum(axis=1, keepdims=True),
         habits=np.array([group.mean(axis=0) for group in groups]),
@@ -62,11 +62,9 @@ def fit_performer(
     learn_motion(performer, examples, rounds, RATE, rng)
     _learn_gate(performer, examples, min(rounds // 2, 1500), 4 * RATE, rng)
     phrases = rounds // ROUNDS_A_REHEARSED_PHRASE
-    return (
-        calibrated(performer, examples, codebook, hmms, phrases, rng)
-        if hmms and phrases >= MIN_REHEARSED
-        else performer
-    )
+    if hmms is None or phrases < MIN_REHEARSED:
+        return performer
+    return calibrated(performer, examples, codebook, hmms, phrases, rng)
 
 
 def spread_of(manners: Array, prior: Array) -> Array:
@@ -133,9 +131,8 @@ def _learn_gate(performer: Performer, examples: Examples, rounds: int, rate: flo
     def gradients() -> list[Array]:
         batch = examples.draw(BATCH, rng, at_hop=True)
         known = _known(performer, batch, sense(batch.histories)[0])
-        errors = softmax(known @ gate + expected[batch.emotions, batch.previous]) - (
-            batch.beginning[:, None] == np.arange(kinemes)
-        )
+        errors = softmax(known @ gate + expected[batch.emotions, batch.previous])
+        errors -= batch.beginning[:, None] == np.arange(kinemes)
         return [known.T @ (errors * (batch.beginning >= 0)[:, None]).astype(np.float32) / BATCH + 1e-3 * gate]
 
     descend([gate], gradients, rounds, rate, "Learning what can follow")
