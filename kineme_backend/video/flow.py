@@ -76,16 +76,16 @@ class Flow:
         change[4:] /= PATCH[0]
         return Step(change, self.mesh.area @ window(0.5 + change[4:], 1 + change[3], change[2]))
 
-    def axes_after(self, turn: Array) -> Array:
-        """The mesh's axes after a (3,) turn."""
-        return self.mesh.axes @ cv2.Rodrigues(self._turn @ turn)[0].T
+    def pose_after(self, move: Array) -> tuple[Array, Array]:
+        """The mesh's axes and its nose's place after a (5,) turn and shift, in the units of `Step`."""
+        rotation = cv2.Rodrigues(self._turn @ move[:3])[0]
+        return self.mesh.axes @ rotation.T, self.mesh.nose[:2] + self.mesh.area[:2, :2] @ move[3:]
 
-    def nose_after(self, step: Step) -> Array:
-        return self.mesh.nose[:2] + self.mesh.area[:2, :2] @ step.change[4:]
-
-    def turn_to(self, mesh: Mesh) -> Array:
-        """The (3,) turn that leads to a later mesh."""
-        return self._turn.T @ cv2.Rodrigues(mesh.axes.T @ self.mesh.axes)[0].ravel()
+    def move_to(self, mesh: Mesh) -> Array:
+        """The (5,) turn and shift that lead to a later mesh."""
+        turn = self._turn.T @ cv2.Rodrigues(mesh.axes.T @ self.mesh.axes)[0].ravel()
+        shift = (mesh.nose - self.mesh.nose) @ self._turn / side(self.mesh.area)
+        return np.concatenate([turn, shift[:2]])
 
 
 class Calibration:

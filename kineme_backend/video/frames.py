@@ -84,11 +84,13 @@ def read_frames(path: PathLike, task: str) -> Iterator[Frame]:
 
 def _frames(container: Any, path: PathLike, task: str) -> Iterator[Frame]:
     stream = container.streams.best("video")
-    if stream is None or stream.codec_context is None:
+    # FFmpeg would show a text file as a terminal's screen.
+    if stream is None or stream.codec_context is None or container.format.name == "tty":
         raise KinemeError(f"{path}: not a video: it holds no pictures that can be decoded")
     stream.codec_context.thread_type = "AUTO"
-    rate = float(stream.average_rate or stream.guessed_rate or 25)
-    total = stream.frames or round((container.duration or 0) / av.time_base * rate) or None
+    rate = float(stream.guessed_rate or stream.average_rate or 25)
+    duration_s = (container.duration or 0) / av.time_base
+    total = stream.frames or round(duration_s * float(stream.average_rate or rate)) or None
     aspect, reformatter = float(stream.sample_aspect_ratio or 1), VideoReformatter()
     start, time = (container.start_time or 0) / av.time_base, None
     for number, decoded in enumerate(steps(_decode(container, stream, path), task, total)):
@@ -99,6 +101,8 @@ def _frames(container: Any, path: PathLike, task: str) -> Iterator[Frame]:
         yield Frame(decoded, number, time, aspect, reformatter)
     if time is None:
         raise KinemeError(f"{path}: not a video, or damaged or cut short (no frame could be decoded)")
+    if time + 1 < duration_s:
+        log.warning(f"{path}: its pictures end at {time:.1f} of {duration_s:.1f} s; it may have been cut short")
 
 
 def _decode(container: Any, stream: Any, path: PathLike) -> Iterator[Any]:

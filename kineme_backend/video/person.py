@@ -12,13 +12,14 @@ from .networks import Mesh, Networks, centre, side
 
 MESH_EVERY_S = 0.5
 MESH_EVERY_RADIANS = np.radians(2)
+LEAST_TRUST = 0.25
 STRANGER = 0.55
 """Looks that differ by more than this are two people's."""
 LOOKS_REMEMBERED = 30
 HEAD = window(np.array([0.5, 0.42]), 0.7)
 COLOUR_RANGES = [0, 256, 104, 176, 88, 160]
 """Of Y, Cr and Cb: where skin and hair are found."""
-NO_DRIFT = np.zeros(5)
+NOTHING = np.zeros(5)
 SAMPLE = np.dtype([("frame", float), ("axes", float, (3, 3)), ("nose", float, 2), ("presence", float), ("side", float)])
 
 
@@ -38,7 +39,7 @@ class Person:
         self._samples = array("d")
         self._calibration = Calibration()
         self._flow: Flow | None = None
-        self._meshes, self._mesh_s = 0, 0.0
+        self._meshes, self._mesh_s, self._offset = 0, 0.0, NOTHING
         self._between: list[tuple[int, float, Step]] = []
         self._previous: Frame | None = None
 
@@ -54,12 +55,13 @@ class Person:
         """From where this person was last seen, in sides of the window around a face."""
         return float(np.hypot(*centre(mesh.area) - centre(self.area)) / side(self.area))
 
-    def start(self, frame: Frame, mesh: Mesh, look: Array) -> None:
-        self._add(frame.number, mesh, mesh.axes, mesh.nose[:2])
+    def start(self, frame: Frame, mesh: Mesh, look: Array, offset: Array = NOTHING) -> None:
+        """offset: (5,) how far the turn and the place that are reported stand from this mesh's."""
         self._meshes += 1
         self.look = self.look + (look - self.look) / min(self._meshes, LOOKS_REMEMBERED)
-        self.area, self._flow = mesh.area, Flow(frame, mesh)
+        self.area, self._flow, self._offset = mesh.area, Flow(frame, mesh), offset
         self.last_seen_s = self._mesh_s = frame.time
+        self._add(frame.number, self._flow, offset)
 
     def follow(self, networks: Networks, frame: Frame) -> None:
         """Measure the face in the next frame, or stop."""
@@ -89,22 +91,28 @@ class Person:
         if (mesh := networks.fit(frame, step.area)) is None:
             self.stop()
             return
-        self._calibration.learn(step.change, turn := self._flow.turn_to(mesh))
-        drift = np.r_[turn - self._calibration.turn(step.change), mesh.nose[:2] - self._flow.nose_after(step)]
-        self.stop(drift / (frame.time - self._mesh_s))
-        self.start(frame, mesh, look_of(frame, mesh))
+        moved = self._flow.move_to(mesh)
+        self._calibration.learn(step.change, moved[:3])
+        miss = moved - self._move(step)
+        # Where the flow saw next to nothing happen, most of the miss is the mesh's own jitter.
+        trust = np.clip(np.linalg.norm(step.change[:3]) / MESH_EVERY_RADIANS, LEAST_TRUST, 1)
+        self.stop(trust * miss / (frame.time - self._mesh_s))
+        self.start(frame, mesh, look_of(frame, mesh), (trust - 1) * miss)
 
     def samples(self) -> Array:
         """A `SAMPLE` for each frame with this face, up to the last stop."""
         return np.frombuffer(self._samples, SAMPLE).copy()
 
-    def stop(self, drift: Array = NO_DRIFT) -> None:
-        """drift: what the flow's turn and place lost each second against the next mesh, to be made up."""
-        if flow := self._flow:
+    def stop(self, drift: Array = NOTHING) -> None:
+        """drift: (5,) what the flow's turn and place lost each second against the next mesh, to be made up."""
+        if self._flow:
             for number, elapsed_s, step in self._between:
-                axes = flow.axes_after(self._calibration.turn(step.change) + drift[:3] * elapsed_s)
-                self._add(number, flow.mesh, axes, flow.nose_after(step) + drift[3:] * elapsed_s)
+                self._add(number, self._flow, self._move(step) + drift * elapsed_s)
         self._flow, self._between, self._previous = None, [], None
 
-    def _add(self, number: int, mesh: Mesh, axes: Array, nose: Array) -> None:
-        self._samples.extend([number, *axes.ravel().tolist(), *nose.tolist(), mesh.presence, side(mesh.area)])
+    def _move(self, step: Step) -> Array:
+        return self._offset + np.concatenate([self._calibration.turn(step.change), step.change[4:]])
+
+    def _add(self, number: int, flow: Flow, move: Array) -> None:
+        axes, nose = flow.pose_after(move)
+        self._samples.extend([number, *axes.ravel().tolist(), *nose.tolist(), flow.mesh.presence, side(flow.mesh.area)])

@@ -8,6 +8,7 @@ import soundfile
 from kineme_backend.errors import KinemeError
 from kineme_backend.formats import read_motion
 from kineme_backend.motion import HeadMotion, to_rotation
+from kineme_backend.movement import detect
 from kineme_backend.rendering import RenderSettings, render
 from kineme_backend.video import tracking
 from kineme_backend.video.jitter import remove_jitter
@@ -38,6 +39,15 @@ def test_a_nod_at_3_hz_is_kept(tmp_path):
         assert 0.9 < np.polyfit(ANGLES[QUICK, 0], motion.angles[:, 0], 1)[0] < 1.2
 
 
+def test_a_still_head_in_grainy_footage_makes_no_movement(pictures, tmp_path):
+    grain = np.random.default_rng(0).normal(0, 6, (200, SIZE, SIZE, 1))
+    motion = track(
+        encode([np.clip(pictures[0] + one, 0, 255).astype(np.uint8) for one in grain], tmp_path / "still.mp4")
+    )
+    assert motion.angles.std(axis=0).max() < 0.5
+    assert detect(motion) == []
+
+
 def test_axes_become_angles_as_everywhere_else():
     angles = np.random.default_rng(0).uniform(-70, 70, (20, 3))
     leaning = to_rotation(angles) * to_rotation([np.degrees(tracking.FOREHEAD_LEAN), 0, 0])
@@ -63,6 +73,14 @@ def test_a_variable_rate_gives_the_true_times(pictures, tmp_path, suffix):
     motion = track(encode([pictures[n] for n in kept], tmp_path / f"uneven{suffix}", TIMES[kept]))
     assert motion.times == pytest.approx(TIMES[kept], abs=1e-3)
     assert mean_errors(motion.angles, ANGLES[kept]).max() < 3
+
+
+def test_a_recording_that_was_cut_short_is_tracked_as_far_as_it_goes(pictures, tmp_path, caplog):
+    video = encode(pictures, tmp_path / "cut.mkv")
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 3])
+    motion = track(video)
+    assert 10 < len(motion) < 50 and mean_errors(motion.angles, ANGLES[: len(motion)]).max() < 3
+    assert "cut short" in caplog.text
 
 
 def test_wide_pixels_are_made_square(pictures, tracked, tmp_path):
@@ -125,6 +143,7 @@ def test_the_command_writes_pose_place_and_confidence(kineme, rendered, tracked,
     [
         ("wall.mp4", "no face was found"),
         ("text.mp4", "not a video"),
+        ("notes.txt", "not a video"),
         ("empty.mp4", "not a video"),
         ("cut.mp4", "not a video"),
         ("sound.wav", "not a video"),
@@ -136,6 +155,7 @@ def test_what_cannot_be_tracked_gets_a_message(kineme, tmp_path, name, message):
         [np.random.default_rng(n).integers(0, 255, (64, 64, 3), np.uint8) for n in range(5)], tmp_path / "wall.mp4"
     )
     (tmp_path / "text.mp4").write_text("time,pitch,yaw,roll\n")
+    (tmp_path / "notes.txt").write_text("Take one.\n" * 500)
     (tmp_path / "empty.mp4").touch()
     (tmp_path / "cut.mp4").write_bytes(wall.read_bytes()[:2000])
     soundfile.write(tmp_path / "sound.wav", np.zeros(800), 8000)
