@@ -30,7 +30,7 @@ def _frame(folder: Path, number: int) -> Image.Image:
 
 def gallery(scratch: Path) -> None:
     render_gallery(scratch / "gallery.png", RenderSettings((220, 220), fps=4, samples=16))
-    _frame(scratch / "gallery", 4).save(IMAGES / "gallery.jpg", quality=88)
+    _frame(scratch / "gallery", 5).save(IMAGES / "gallery.jpg", quality=88)
 
 
 def engines(scratch: Path) -> None:
