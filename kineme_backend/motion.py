@@ -124,7 +124,7 @@ class HeadMotion:
 
         def interpolate(values: Array) -> Array:
             columns = [np.interp(times, self.times, column) for column in values.reshape(len(self), -1).T]
-            return np.array(columns).T.copy().reshape(len(times), *values.shape[1:])
+            return np.ascontiguousarray(np.transpose(columns)).reshape(len(times), *values.shape[1:])
 
         return replace(self, times=times, **{name: interpolate(v) for name, v in self._channels().items()})
 

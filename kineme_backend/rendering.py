@@ -71,14 +71,12 @@ class Take:
     title: stands at the top. Spans make it change over time.
     labels: spans under each heading, along the bottom. By default they are the model's analysis.
     plot: a part of the motion, whose pitch, yaw and roll are drawn along the bottom instead.
-    eyes: stands in for the settings' for this take.
     """
 
     motion: HeadMotion
     title: str | Sequence[Span] = ""
     labels: Mapping[str, Sequence[Span]] | None = None
     plot: HeadMotion | None = None
-    eyes: bool | None = None
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def test_a_long_gap_holds_the_pose(tmp_path):
 def test_takes_side_by_side_look_as_they_do_alone_and_the_shorter_holds(tmp_path):
     takes = [
         Take(poses((0, 10, 0), (0, 20, 0), (0, 30, 0)), "one"),
-        Take(poses((-10, 0, 0), (-20, 0, 0)).starting_at(500), "two", eyes=False),
+        Take(poses((10, 0, 0), (20, 0, 0)).starting_at(500), "two"),
         Take(poses((0, 0, 15))),
     ]
     sheet = rendered(tmp_path, takes, per_row=2)

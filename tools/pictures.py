@@ -18,9 +18,7 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 def emotions() -> None:
     """Each emotion's default motion, with the default seed, as a loop."""
     names = ("anger", "joy", "neutral", "sadness")
-    motions = {name: generate(Direction(name, seconds=4, loop=True)).motion for name in names}
-    # A lowered head whose eyes stay on the viewer glares.
-    takes = [Take(motion, name, eyes=name != "sadness") for name, motion in motions.items()]
+    takes = [Take(generate(Direction(name, seconds=4, loop=True)).motion, name) for name in names]
     render(takes, IMAGES / "emotions.gif", RenderSettings((200, 200), fps=12.5, samples=16, labels=False))
 
 

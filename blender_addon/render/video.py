@@ -13,6 +13,7 @@ from kineme_backend.files import PathLike
 from kineme_backend.motion import HeadMotion
 from kineme_backend.progress import steps
 from kineme_backend.rendering import Shot
+from kineme_backend.retarget.gaze import POSTURE_S
 from kineme_backend.retarget.settings import LayerSettings, RigChoice
 from kineme_backend.retarget.timing import angles_at
 from kineme_backend.video.writer import write_video
@@ -41,7 +42,10 @@ def render_shot(shot: Shot, output: PathLike, rig: RigChoice, audio: PathLike | 
 def _poses(motion: HeadMotion, times: Array, scene: Any, armature: Any, eyes: bool | None) -> Iterator[float]:
     """Put the scene at each of these seconds from the motion's start in turn, and yield the time."""
     frames = to_frames(times, scene, scene.frame_start).round(4)
-    keyed = np.arange(math.floor(frames[0]), math.ceil(frames[-1]) + 1)
+    # The gaze depends on the posture around each frame.
+    around = np.clip([times[0] - POSTURE_S, times[-1] + POSTURE_S], 0, max(motion.duration_s, times[-1]))
+    first, last = to_frames(around, scene, scene.frame_start).round(4)
+    keyed = np.arange(math.floor(first), math.ceil(last) + 1)
     key_times = to_seconds(keyed, scene, scene.frame_start)
     piece = HeadMotion(key_times, angles_at(motion, motion.times[0] + key_times))
     apply_motion(armature, piece, scene, LayerSettings(start_frame=int(keyed[0]), eyes=eyes))
@@ -59,8 +63,7 @@ def _frames(shot: Shot, scene: Any, armature: Any, draw: Callable[[], Array]) ->
         begun: dict[float, Array] = {}
         for number, take in enumerate(shot.takes):
             top, left = number // shot.columns * height, number % shot.columns * width
-            eyes = shot.settings.eyes if take.eyes is None else take.eyes
-            for time in _poses(take.motion, times, scene, armature, eyes):
+            for time in _poses(take.motion, times, scene, armature, shot.settings.eyes):
                 picture = draw()
                 caption(picture, take, time)
                 if not number:

@@ -18,6 +18,7 @@ from kineme_backend.retarget.settings import LayerSettings
 
 from . import curves
 from .armature import Neck, rotation_path
+from .clock import frame_rate
 from .evaluation import bone_matrices, leaving_out, posed, rotations
 from .stack import add_strip, keyed_by, live_strips
 
@@ -52,17 +53,17 @@ class Solver:
     def solve(self, angles: Array, weights: Array) -> dict[str, Array]:
         """Each keyed bone's (n, k) values in the layer, for (n, 3) degrees that count by (n,) weights."""
         under = {name: channels.rotation for name, channels in self.channels.items()}
-        looking = quat.IDENTITY
         if self.settings.look_at:
             aim, sight = self._look(end_rotation(self.neck.joints, under))
             angles = quat.to_angles(quat.product(quat.from_angles(aim), quat.from_angles(angles)))
-            looking = quat.from_angles(sight * weights[:, None])
+        else:
+            sight = gaze.resting_gaze(angles, frame_rate(self.scene))
         angles = angles * weights[:, None]
         wanted = turn_head(self.neck.joints, under, angles, self.settings.neck_share)
         if not self.neck.plain:
             wanted[self.neck.head.name] = self._corrected_head(wanted, angles)
         if self.eyes:
-            held = gaze.hold_gaze(quat.from_angles(angles), looking)
+            held = gaze.hold_gaze(quat.from_angles(angles), quat.from_angles(sight * weights[:, None]))
             wanted |= {eye.name: quat.product(quat.seen_from(eye.rest, held), under[eye.name]) for eye in self.eyes}
         return {name: self.channels[name].layer_for(rotation) for name, rotation in wanted.items()}
 

@@ -4,10 +4,15 @@ import numpy as np
 
 from ..arrays import Array
 from . import quaternions as quat
+from .timing import smoothstep
 
 HEAD_REACH_DEG = np.array([[40, 70, 1], [55, 85, 2]])
 EYE_REACH_DEG = np.array([[20, 30, 30], [30, 40, 40]])
 """Up to the first row a joint moves freely; it then slows, and never passes the second."""
+POSTURE_S = 2.0
+"""The head's posture is its pitch over this long on either side."""
+DOWNCAST_DEG = (-8, -14)
+"""As the posture sinks from the first to the second, the gaze sinks to join it."""
 
 
 def _within(angles: Array, reach: Array) -> Array:
@@ -32,6 +37,16 @@ def look_at(target: Array, head: Array, keyed: Array, amount: float) -> tuple[Ar
     aimed = quat.product(quat.from_angles(_within(target, HEAD_REACH_DEG)), quat.inverse(usual), keyed)
     turn, gaze = (quat.to_angles(quat.product(quat.inverse(head), to)) for to in (aimed, quat.from_angles(target)))
     return turn * amount, gaze * amount
+
+
+def resting_gaze(angles: Array, rate_hz: float) -> Array:
+    """Where eyes without a target look: ahead, or down with a head that stays lowered, as they would else glare."""
+    pitch, reach = angles[:, 0], round(POSTURE_S * rate_hz)
+    steps = np.abs(np.diff(np.r_[angles[-2:], angles[:2]], axis=0)).max(axis=1)
+    loops = len(steps) == 3 and steps[1] <= 2 * max(steps[0], steps[2])
+    taper = np.hanning(2 * reach + 3)[1:-1]
+    posture = np.convolve(np.pad(pitch, reach, "wrap" if loops else "reflect"), taper / taper.sum(), "valid")
+    return np.outer(posture * smoothstep(np.interp(-posture, np.negative(DOWNCAST_DEG), (0, 1))), (1, 0, 0))
 
 
 def hold_gaze(turn: Array, gaze: Array) -> Array:

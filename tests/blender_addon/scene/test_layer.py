@@ -225,6 +225,14 @@ def test_eyes_hold_their_gaze_within_their_reach(scene, mode):
     assert degrees_off(turned(rig, "eye.L"), swaying()) < 0.01
 
 
+def test_the_gaze_sinks_with_a_bowed_head_but_not_with_a_nod(scene):
+    rig, times = build_rig(scene), np.arange(0, 12, 0.02)
+    pitch = -15 * np.exp(-(((times - 2) / 0.15) ** 2)) - 18 * np.clip(times - 6, 0, 1)
+    apply_motion(rig, HeadMotion(times, np.outer(pitch, (1, 0, 0))), scene, LayerSettings(eyes=True))
+    frames = [1 + seconds * scene.render.fps for seconds in (2, 11)]
+    assert to_angles(turned(rig, "eye.L", frames=frames))[:, 0] == pytest.approx([0, -18], abs=0.1)
+
+
 def degrees_from_target(rig, target, bone, frames):
     """Between where a bone faces and the target, as seen from the eyes."""
     found = []
