@@ -3,7 +3,6 @@
 import signal
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -39,8 +38,7 @@ def build_app(first_word: str) -> typer.Typer:
     app = typer.Typer(rich_markup_mode=None, add_completion=False, pretty_exceptions_enable=False)
     app.callback(help=HELP)(lambda: None)
     for name in [first_word] if first_word in COMMANDS else COMMANDS:
-        if find_spec(f".{name.replace('-', '_')}", __name__):
-            app.command(name)(import_module(f".{name.replace('-', '_')}", __name__).command)
+        app.command(name)(import_module(f".{name.replace('-', '_')}", __name__).command)
     return app
 
 
