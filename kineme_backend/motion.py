@@ -122,7 +122,7 @@ class HeadMotion:
         """Interpolated linearly at other times. The ends are held, and what borders a missing sample is missing."""
         times = np.asarray(times, float)
 
-        def interpolate(values: Array) -> Array:
+        def interpolate(values: Array) -> Any:
             columns = [np.interp(times, self.times, column) for column in values.reshape(len(self), -1).T]
             return np.ascontiguousarray(np.transpose(columns)).reshape(len(times), *values.shape[1:])
 
