@@ -249,19 +249,18 @@ def hours() -> None:
 
 
 def style() -> None:
-    """Each style is learnt from about 90 s of an actor's clips, and scored against their others."""
+    """Each style is learnt from half of an actor's clips, or 90 s of them, and scored against the other half."""
 
-    def row(name: str, actor: str) -> list[object]:
-        clips = [clip for clip in corpus(name) if clip.speaker == actor]
+    def row(actor: str) -> list[object]:
+        clips = [clip for clip in corpus("mpi") if clip.speaker == actor]
         clips = [clips[index] for index in np.random.default_rng(0).permutation(len(clips))]
         count = int(np.searchsorted(np.cumsum([clip.motion.duration_s for clip in clips]), 90)) + 1
-        styled, real = adapt_style([clip.motion for clip in clips[:count]]), recorded(clips[count:])
-        emotions = mixed_like(clips, 50)
-        return [f"{name} {actor}", *(frechet(generated(emotions, model=model), real) for model in (None, styled))]
+        half, emotions = len(clips) // 2, mixed_like(clips, 30)
+        models = [None, *(adapt_style([clip.motion for clip in clips[:end]]) for end in (min(count, half), half))]
+        return [actor, *(frechet(generated(emotions, model=model), recorded(clips[half:])) for model in models)]
 
-    actors = [("mpi", actor) for actor in sorted({str(clip.speaker) for clip in corpus("mpi")})]
-    actors += [("ravdess", actor) for actor in sorted({str(clip.speaker) for clip in corpus("ravdess")})[:3]]
-    table("Frechet to an actor's other clips", ("Actor", "Default model", "Their style"), (row(*a) for a in actors))
+    header = ("Actor", "Default model", "Style from 90 s", "Style from half")
+    table("Frechet to an actor's other clips", header, map(row, sorted({str(c.speaker) for c in corpus("mpi")})))
 
 
 PARTS = {part.__name__: part for part in (realism, held_out, legibility, kinemes, speech, seams, hours, style)}

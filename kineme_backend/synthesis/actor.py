@@ -1,53 +1,83 @@
-"""Sampling the network, for several attempts at once and in as few numpy calls as can be."""
+"""Sampling the network, for several attempts at once.
+
+This is `senses.sense` and `network.forward` again, arranged for a few rows at a time. There numpy's cost is by the
+call, and triples for an operand that is a slice, a scalar or broadcast, so every constant is tiled beforehand.
+"""
 
 import numpy as np
 
 from ..arrays import Array
 from ..kinemes.settings import CodebookSettings
-from .network import COLUMNS, LINKS, MEANS, OUTPUTS, PHASES, ROWS, SIZE, SPREADS, Network, forward, phase_weights
-from .senses import HISTORY, SENSES, STEP, sense
+from .network import COLUMNS, LINKS, MEANS, OUTPUTS, PHASES, ROWS, SENSE_LIMIT, SIZE, SPREADS, Network, phase_weights
+from .senses import HISTORY, LOGS, RECENT, SENSES, SIGNED, STEP, tables
 
 TEMPERATURE = 0.92
 """Maximum likelihood errs toward wide Gaussians, which would show as tremor."""
-MAX_DEG_S = 500.0
+MAX_LOG_SPREAD = 4.0
 
 Sensed = tuple[Array, Array, Array]
-"""As from `senses.sense`, standardised."""
-
-_LINKED, _AXES = np.eye(SIZE)[ROWS], np.arange(SIZE) % 3
+"""(n, SENSES) senses within their limits, (n, SIZE) roughness, and (n, SIZE) degrees to which inertia alone leads."""
 
 
 class Actor:
     def __init__(self, network: Network, settings: CodebookSettings, attempts: int) -> None:
         # In double precision, rounding is too small to change a choice, and so a seed's motion, between machines.
-        self.network = network = Network(**{name: array.astype(float) for name, array in vars(network).items()})
+        network = Network(**{name: array.astype(float) for name, array in vars(network).items()})
         known, kinemes = network.gate.shape
         self.offsets = range(0, settings.hop, STEP)
         phases = phase_weights(np.array(self.offsets) / settings.hop)
         cues = np.tensordot(phases, network.first[known:].reshape(PHASES, 2, kinemes, -1), axes=1)
         self.ending, self.beginning = np.ascontiguousarray(cues.transpose(1, 2, 0, 3))
-        self.sensing, self.context = network.first[:SENSES], network.first[SENSES:known]
-        self.hidden = list(network.hidden)
+        # Standardising is folded into the weights.
+        self.sensing, self.gating = (rows[:SENSES] / network.scale[:, None] for rows in (network.first, network.gate))
+        self.ending -= network.centre @ self.sensing
+        self.lean = network.centre @ self.gating
+        self.context, self.gate = network.first[SENSES:known], network.gate[SENSES:]
+        self.weights, self.last = [layer[:-1] for layer in network.hidden], network.last[:-1]
+
+        taps, self.squares, floors, divisors = tables(np.dtype(float))
+        self.signed, recent, self.series = (part.copy() for part in np.hsplit(taps, [SIGNED, SIGNED + 3 * RECENT]))
+        self.units, self.coupling, roughness = (part.copy() for part in np.hsplit(divisors, [SIGNED, -3]))
+        # From velocities to the poses that they add up to.
+        sums, last_pose = np.kron(np.tri(STEP).T, np.eye(3)), np.tile(np.eye(3 * HISTORY)[:, -3:], STEP)
+        self.inertia, self.colour = last_pose + recent @ network.inertia @ sums, network.colour @ sums
+        self.roughness, self.linked = np.tile(roughness, STEP), self.colour[ROWS]
+
         self.gaussians = network.last.shape[1] // OUTPUTS
-        self.firsts = np.arange(attempts) * self.gaussians
-        # From velocities to the distances that they add up to.
-        sums = np.kron(np.tri(STEP).T, np.eye(3))
-        self.colour, self.inertia = network.colour @ sums, network.inertia @ sums
-        self.furthest = MAX_DEG_S * STEP / settings.rate_hz
+        self.firsts, self.widest = np.arange(attempts) * self.gaussians, np.full((attempts, SIZE), MAX_LOG_SPREAD)
+        reach = SENSE_LIMIT * network.scale
+        limits = floors, network.centre - reach, network.centre + reach, np.tile(network.ceiling, STEP)
+        biases = np.zeros(len(self.last)), network.last[-1], *network.hidden[:, -1]
+        self.limits = {count: [np.tile(row, (count, 1)) for row in limits] for count in (1, attempts)}
+        self.biases = {count: [np.tile(row, (count, 1)) for row in biases] for count in (1, attempts)}
 
     def sense(self, tries: Array, now: int) -> Sensed:
         """Of (n, frames, 3) degrees before the frame `now`."""
-        senses, roughness, recent = sense(tries.reshape(len(tries), -1)[:, 3 * (now - HISTORY) : 3 * now])
+        floors, lowest, highest, ceiling = self.limits[len(tries)]
+        histories = tries[:, now - HISTORY : now].copy().reshape(len(tries), -1)
+        series = histories.dot(self.series)
+        logs = np.log((series * series).dot(self.squares) + floors)
+        shapes = np.arcsinh(histories.dot(self.signed) * np.exp(logs.dot(self.units)))
+        senses = np.concatenate([shapes, logs[:, :LOGS], np.exp(logs.dot(self.coupling))], axis=1)
         # Roughness feeds on itself, so without a ceiling a rare burst would grow into a fit.
-        return self.network.standardise(senses), np.minimum(roughness, self.network.ceiling), recent
+        roughness = np.minimum(np.exp(logs.dot(self.roughness)), ceiling)
+        return np.minimum(np.maximum(senses, lowest), highest), roughness, histories.dot(self.inertia)
 
     def options(self, sensed: Sensed, context: Array) -> Array:
         """(kinemes,) log odds of what the head can begin from here."""
-        return np.asarray(np.concatenate([sensed[0][0], context]).dot(self.network.gate))
+        return np.asarray(sensed[0][0].dot(self.gating) + context.dot(self.gate) - self.lean)
 
     def cues(self, context: Array, ending: int, beginning: int) -> Array:
         """(steps, units): what the first layer gets, at each step of a hop, from all but the senses."""
         return np.asarray(context.dot(self.context) + self.ending[ending] + self.beginning[beginning])
+
+    def mixtures(self, senses: Array, cue: Array) -> Array:
+        zeros, last, *biases = self.biases[len(senses)]
+        activity = np.maximum(senses.dot(self.sensing) + cue, zeros)
+        for weights, bias in zip(self.weights, biases, strict=False):
+            activity += np.maximum(activity.dot(weights) + bias, zeros)
+        # Row by row, which spares BLAS from repacking the largest matrix.
+        return np.asarray((activity[:, None] @ self.last)[:, 0] + last)
 
     def perform(self, tries: Array, start: int, sensed: Sensed, cues: Array, rng: np.random.Generator) -> None:
         """Continue the (attempts, frames, 3) degrees for a hop, from the frame `start` and what is sensed there."""
@@ -57,12 +87,13 @@ class Actor:
         for offset, cue, pick, noise in zip(self.offsets, cues, picks, noises, strict=True):
             now = start + offset
             # Attempts that share their past share its row of senses, which costs a fraction of several rows.
-            senses, roughness, recent = self.sense(tries, now) if offset else sensed
-            outputs = forward(senses.dot(self.sensing) + cue, self.hidden, self.network.last)[1]
-            rows = (outputs[:, ::OUTPUTS] + pick).argmax(axis=1)
-            chosen = outputs.reshape(-1, OUTPUTS).take(rows + self.firsts if len(outputs) > 1 else rows, axis=0)
-            errors = np.exp(np.minimum(chosen[:, SPREADS], 4.0)) * noise
-            draws = chosen[:, MEANS] + errors + (chosen[:, LINKS] * errors.take(COLUMNS, axis=1)).dot(_LINKED)
-            moves = draws.dot(self.colour) * roughness.take(_AXES, axis=1) + recent.dot(self.inertia)
-            moves = np.minimum(np.maximum(moves, -self.furthest), self.furthest)
-            np.add(tries[:, now - 1 : now], moves.reshape(count, STEP, 3), out=tries[:, now : now + STEP])
+            senses, roughness, coasted = self.sense(tries, now) if offset else sensed
+            mixtures = self.mixtures(senses, cue)
+            rows = (mixtures[:, ::OUTPUTS] + pick).argmax(axis=1)
+            if len(mixtures) > 1:
+                rows += self.firsts
+            chosen = mixtures.reshape(-1, OUTPUTS).take(rows, 0)
+            errors = np.exp(np.minimum(chosen[:, SPREADS], self.widest)) * noise
+            draws = (chosen[:, MEANS] + errors).dot(self.colour)
+            draws += (chosen[:, LINKS] * errors.take(COLUMNS, 1)).dot(self.linked)
+            tries[:, now : now + STEP] = (draws * roughness + coasted).reshape(count, STEP, 3)

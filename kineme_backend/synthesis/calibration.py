@@ -1,5 +1,6 @@
 """Rehearsals. Fed its own motion, the network drifts from its recordings, mostly toward fewer holds."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,8 +8,8 @@ import numpy as np
 from ..arrays import Array
 from ..kinemes.codebook import Codebook
 from ..kinemes.hmm import EmotionHmms
+from ..kinemes.settings import CodebookSettings
 from ..progress import steps
-from .examples import Examples
 from .manner import MANNER, luck, manner_of, phrase_frames
 from .performer import Performer
 from .rollout import Plan, roll_out
@@ -21,27 +22,31 @@ PRIOR_STRETCHES = 200
 """An emotion's own miss counts as much as that of all emotions once it is known from this many stretches."""
 
 
+def stretch_frames(settings: CodebookSettings) -> int:
+    """Half a phrase, in whole hops. Whole phrases cover a short recording too unevenly to compare by."""
+    return -(-phrase_frames(settings) // (2 * settings.hop)) * settings.hop
+
+
 def calibrated(
     performer: Performer,
-    examples: Examples,
+    recorded: Sequence[Array],
+    shares: Array,
     codebook: Codebook,
     hmms: EmotionHmms,
     phrases: int,
     rng: np.random.Generator,
-) -> Performer:
-    """So that each emotion's performed manners, kinemes and posture are, on average, those of its recordings.
+) -> tuple[Performer, Array]:
+    """A performer whose manners and kinemes are on average the recorded ones, and its (emotions, 3) mean poses.
 
-    They are compared over stretches of half a phrase, because whole phrases cover a short recording unevenly.
+    recorded: for each emotion, (n, MANNER) manners over `stretch_frames`. shares: (emotions, kinemes).
     """
     settings, count = codebook.settings, len(performer.emotions)
     chains = [hmms.by_emotion[emotion] for emotion in performer.emotions]
-    hops, stretches = -(-phrase_frames(settings) // (2 * settings.hop)), 2 * phrases
+    hops, stretches = stretch_frames(settings) // settings.hop, 2 * phrases
     owners = np.arange(stretches) * count // stretches
     members = np.eye(count)[owners]
     mixes = members.repeat(hops, axis=0)
-    recorded = [examples.manners_over(hops * settings.hop, emotion) for emotion in range(count)]
     means, scatter = np.array([own.mean(axis=0) for own in recorded]), np.mean([own.var(axis=0) for own in recorded], 0)
-    shares = examples.follows[:, -1]
 
     def by_emotion(misses: Array) -> Array:
         own = members.T @ (misses - misses.mean(axis=0)) / (members.sum(axis=0)[:, None] + PRIOR_STRETCHES)
@@ -66,6 +71,4 @@ def calibrated(
         gate[SENSES + MANNER :][:count] -= trust * np.clip(by_emotion(surplus) / (shares + 0.02), -1, 1)
         network, corrections = replace(performer.network, gate=gate), performer.corrections + trust * step
         performer = replace(performer, network=network, corrections=corrections, gains=np.clip(gains, 0.5, 1.5))
-    if settings.recipe == "paper":
-        return performer
-    return replace(performer, postures=performer.postures - by_emotion(angles.mean(axis=1)))
+    return performer, by_emotion(angles.mean(axis=1))

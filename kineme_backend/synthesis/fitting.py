@@ -1,6 +1,7 @@
 """Fitting a performer to a corpus."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from ..arrays import Array
 from ..corpus import Clip
 from ..kinemes.codebook import Codebook
 from ..kinemes.hmm import EmotionHmms
-from .calibration import calibrated
+from .calibration import calibrated, stretch_frames
 from .examples import Batch, Examples
 from .learning import descend, network_gradients, softmax
 from .manner import MANNER
@@ -64,7 +65,9 @@ def fit_performer(
     phrases = rounds // ROUNDS_A_REHEARSED_PHRASE
     if hmms is None or phrases < MIN_REHEARSED:
         return performer
-    return calibrated(performer, examples, codebook, hmms, phrases, rng)
+    recorded = [examples.manners_over(stretch_frames(codebook.settings), owner) for owner in range(len(manners))]
+    performer, poses = calibrated(performer, recorded, examples.follows[:, -1], codebook, hmms, phrases, rng)
+    return performer if codebook.settings.recipe == "paper" else replace(performer, postures=performer.postures - poses)
 
 
 def spread_of(manners: Array, prior: Array) -> Array:

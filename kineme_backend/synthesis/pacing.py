@@ -10,7 +10,7 @@ from .gestures import Move
 from .speech import Speech, during
 
 PAUSE_PACE, HOLD_PACE, GESTURE_PACE = 0.27, 0.03, 0.25
-SEAM_PACE = 0.7
+SEAM_PACE = 0.8
 SPEECH_PACE = (0.85, 1.2)
 """At the softest and at the loudest."""
 LEAD_S = 0.06

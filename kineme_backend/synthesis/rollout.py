@@ -20,12 +20,12 @@ from .actor import Actor
 from .network import Network
 from .senses import HISTORY, STEP
 
-ATTEMPTS = 8
-GIVEN_KEPT, GIVEN_INSISTENCE, GIVEN_LIKENESS = 12, 4.0, 25.0
+ATTEMPTS, INSISTENCE = 4, 1.5
+GIVEN_KEPT, GIVEN_INSISTENCE, GIVEN_LIKENESS = 24, 4.0, 25.0
 """Where the kinemes are given, being recognised matters more than being quick, so several attempts are carried on."""
 HARSH = 6.0
 """An attempt with this many times the ceiling's squared jerk begins to lose out."""
-FAR_DEG, FAR_SPREAD_DEG = np.array([30.0, 40.0, 25.0]), 7.0
+FAR_DEG, FAR_STRAIN = np.array([30.0, 40.0, 25.0]), np.full(3, 0.02)
 TETHER = 1.4
 """Clips of a few seconds seldom show the way back, so without a pull the head would wander further than it did."""
 
@@ -59,32 +59,37 @@ def roll_out(
     settings, kinemes, given = codebook.settings, plan.kinemes.copy(), plan.kinemes >= 0
     hop, window = settings.hop, settings.window
     lag, past = (window - 1) // hop, max(HISTORY, window)
-    kept, insistence = (GIVEN_KEPT, GIVEN_INSISTENCE * given) if given.any() else (1, np.ones(len(given)))
+    kept, insistence = (GIVEN_KEPT, GIVEN_INSISTENCE * given) if given.any() else (1, np.full(len(given), INSISTENCE))
     actor, chain = Actor(network, settings, kept * ATTEMPTS), _Chain(hmms, plan.mixes)
     judge = _Judge(codebook, network.ceiling)
     # The paper's kinemes are postures, which the network must see as they are.
     pulls = (TETHER * plan.tethers - 1) * (settings.recipe != "paper")
-    pasts, scores = np.zeros((kept, past, 3)), np.zeros(kept)
-    tries = np.empty((kept * ATTEMPTS, past + hop + STEP, 3))
+    pasts, scores = np.zeros((kept, 1, past, 3)), np.zeros(kept)
+    grouped = np.empty((kept, ATTEMPTS, past + hop + STEP, 3))
+    tries = grouped.reshape(kept * ATTEMPTS, -1, 3)
+    windows, latest = tries[:, past - lag * hop :][:, :window], tries[:, past - 3 : past + hop]
     performed, choices = np.empty((len(kinemes), kept, hop, 3)), np.empty((len(kinemes), kept), int)
     for index in steps(range(len(kinemes)), "Performing kinemes"):
-        context, pull = plan.contexts[index], (pulls[index] * pasts[:, -1:]).repeat(ATTEMPTS, axis=0)
-        tries[:, :past] = pasts.repeat(ATTEMPTS, axis=0) + pull
+        context, pull = plan.contexts[index], pulls[index] * pasts[:, :, -1:]
+        grouped[:, :, :past] = pasts + pull
         sensed = actor.sense(tries[: 1 if kept == 1 else None], past)
+        draws = rng.gumbel(size=settings.kinemes + len(tries))
         if not given[index]:
             odds = chain.expect(index) + plan.leanings[index] + actor.options(sensed, context)
-            kinemes[index] = (odds + rng.gumbel(size=len(odds))).argmax()
+            kinemes[index] = (odds + draws[len(tries) :]).argmax()
         chain.observe(kinemes[index])
         ending = max(index - lag, 0)
         actor.perform(tries, past, sensed, actor.cues(context, kinemes[ending], kinemes[index]), rng)
-        done = tries[:, : past + hop] - pull
-        windows = done[:, past - lag * hop :][:, :window]
+        # The pull shifts whole windows, which changes no kineme of movement.
         merits = insistence[ending] * judge.recognition(windows, kinemes[ending])
+        merits -= judge.strain(latest, (grouped[:, :, past + hop - 1] - pull[:, 0]).reshape(-1, 3))
         if given[ending]:
             merits += GIVEN_LIKENESS * judge.likeness(windows, kinemes[ending])
-        merits += scores.repeat(ATTEMPTS) - judge.strain(done[:, past - 3 :])
-        choices[index] = best = (-merits - rng.gumbel(size=len(merits))).argsort()[:kept]
-        pasts, scores, performed[index] = done[best, hop:], merits[best] - merits[best[0]], done[best, past:]
+        if kept > 1:
+            merits += scores.repeat(ATTEMPTS)
+        choices[index] = best = (merits + draws[: len(tries)]).argsort()[: -kept - 1 : -1]
+        pasts, scores = tries.take(best, 0)[:, None, hop : past + hop] - pull.take(best // ATTEMPTS, 0), merits[best]
+        performed[index] = pasts[:, 0, -hop:]
     angles = _traced_back(performed, choices // ATTEMPTS)
     if not np.isfinite(angles).all():
         raise KinemeError("the model's performer gives no finite motion; get or train it again")
@@ -126,16 +131,22 @@ class _Judge:
     def __init__(self, codebook: Codebook, ceiling: Array) -> None:
         self.codebook, hop = codebook, codebook.settings.hop
         self.inverse = np.linalg.pinv(codebook.bases, 1e-3)
-        self.jerking, self.harshness = np.diff(np.eye(hop + 3), 3, axis=0), 1 / (HARSH * hop * ceiling**2)
+        precisions = 1 / codebook.variances
+        self.linear, self.square = (codebook.means * precisions).T.copy(), -0.5 * precisions.T.copy()
+        self.priors = np.log(codebook.weights) - 0.5 * (codebook.means**2 * precisions - np.log(precisions)).sum(axis=1)
+        self.jerking = np.kron(np.diff(np.eye(hop + 3), 3), np.eye(3))
+        self.harshness = np.tile(1 / (HARSH * hop * ceiling**2), hop)
 
     def recognition(self, windows: Array, kineme: int) -> Array:
+        """The log posterior of the kineme in each window, with less work a call than the codebook does."""
         codebook = self.codebook
         if codebook.settings.recipe == "paper":
             codes = codebook.codes(windows)
         else:
             # Bases of movement barely overlap, so clipping can stand in for the slow exact projection.
             codes = np.maximum(describe(windows, codebook.settings).dot(self.inverse), 0.0)
-        return np.asarray(np.log(codebook.posteriors_of_codes(codes)[:, kineme] + 1e-9))
+        scores = codes.dot(self.linear) + (codes * codes).dot(self.square) + self.priors
+        return np.asarray(np.maximum(scores[:, kineme] - np.logaddexp.reduce(scores, axis=1), -20.0))
 
     def likeness(self, windows: Array, kineme: int) -> Array:
         """The cosine of each window with the kineme's waveform, which is near 0 if either hardly moves."""
@@ -143,8 +154,8 @@ class _Judge:
         powers = ((shapes**2).sum(axis=(1, 2)) + len(waveform)) * ((waveform**2).sum() + len(waveform))
         return np.asarray(np.tensordot(shapes, waveform) / np.sqrt(powers))
 
-    def strain(self, hops: Array) -> Array:
-        """Of (attempts, 3 + hop, 3) degrees, by how harsh they are and how far out they end."""
-        harsh = np.square(self.jerking @ hops).sum(axis=1).dot(self.harshness)
-        far = np.square(np.maximum(np.abs(hops[:, -1]) - FAR_DEG, 0.0)).sum(axis=1) / FAR_SPREAD_DEG**2
+    def strain(self, hops: Array, ends: Array) -> Array:
+        """Of (attempts, 3 + hop, 3) degrees, by how harsh they are and how far out their (attempts, 3) ends."""
+        harsh = np.square(hops.reshape(len(hops), -1).dot(self.jerking)).dot(self.harshness)
+        far = np.square(np.maximum(np.abs(ends) - FAR_DEG, 0.0)).dot(FAR_STRAIN)
         return np.asarray(harsh**2 + far)

@@ -12,7 +12,8 @@ STEP = 3
 """Frames that are predicted together."""
 RECENT = 6
 """The last velocities, from which the next ones are extrapolated."""
-SENSES = 57
+SIGNED, LOGS, COUPLINGS = 36, 15, 6
+SENSES = SIGNED + LOGS + COUPLINGS
 
 _STRETCHES = (1, 4, 7, 11, 16, HISTORY - 1)
 """Velocity is averaged between these numbers of frames ago."""
@@ -24,17 +25,17 @@ def sense(histories: Array) -> tuple[Array, Array, Array]:
     Roughness is each axis's recent jerk, which is the unit of what happens next. In that unit, a hold and a burst
     look much alike, so one small network serves for both.
     """
-    taps, squares, floors, divisors = _tables(histories.dtype)
+    taps, squares, floors, divisors = tables(histories.dtype)
     tapped = histories.dot(taps)
-    signed, recent, series = tapped[:, :36], tapped[:, 36 : 36 + 3 * RECENT], tapped[:, 36 + 3 * RECENT :]
+    signed, recent, series = np.split(tapped, [SIGNED, SIGNED + 3 * RECENT], axis=1)
     logs = np.log((series * series).dot(squares) + floors)
     units = np.exp(logs.dot(divisors))
-    shapes = np.arcsinh(signed * units[:, :36])
-    return np.concatenate([shapes, logs[:, :15], units[:, 36:42]], axis=1), units[:, 42:], recent
+    shapes = np.arcsinh(signed * units[:, :SIGNED])
+    return np.concatenate([shapes, logs[:, :LOGS], units[:, SIGNED:-3]], axis=1), units[:, -3:], recent
 
 
 @cache
-def _tables(dtype: np.dtype) -> tuple[Array, ...]:
+def tables(dtype: np.dtype) -> tuple[Array, ...]:
     """Every sense is a few matrix products away, because numpy's cost here is by the call."""
     poses, axes = np.eye(HISTORY), np.eye(3)
     velocity, acceleration, jerk = (np.diff(poses, order, axis=0)[::-1] for order in (1, 2, 3))

@@ -12,6 +12,7 @@ from ..errors import KinemeError
 from ..files import PathLike
 from ..model import Model, load_model
 from ..motion import HeadMotion
+from .calibration import calibrated, stretch_frames
 from .examples import Examples
 from .fitting import learn_motion, spread_of
 from .performer import Performer
@@ -20,6 +21,7 @@ MIN_SECONDS = 30.0
 MIN_DEG_S = 0.3
 ROUNDS = 60
 RATE = 1e-3
+REHEARSED_PHRASES = 70
 
 
 def adapt_style(motions: Sequence[HeadMotion], model: Model | PathLike | None = None, name: str = "") -> Model:
@@ -45,6 +47,10 @@ def adapt_style(motions: Sequence[HeadMotion], model: Model | PathLike | None = 
     examples.owners = rng.integers(len(performer.emotions), size=len(examples.owners))
     examples.personas[:] = 0
     learn_motion(performer, examples, ROUNDS, RATE, rng)
+    own = examples.manners_over(stretch_frames(settings), 0)
+    recorded = [own + difference for difference in performer.manners - examples.manners.mean(axis=0)]
+    shares = examples.follows[:, -1].repeat(len(recorded), axis=0)
+    performer, _ = calibrated(performer, recorded, shares, model.codebook, model.hmms, REHEARSED_PHRASES, rng)
     credit = f"{model.credit} Adapted to the style {name or 'of other takes'}.".strip()
     return replace(model, credit=credit).with_parts(performer=performer)
 
