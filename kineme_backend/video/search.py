@@ -53,7 +53,9 @@ class Search:
         thumbnail = frame.whole((width, height), grey=True)
         free = np.ones_like(thumbnail, bool)
         for area in followed:
-            free[self._cells(area)] = False
+            # Hair and shoulders move with a known face.
+            for below, size in (0, 1.25), (1.3, 1.8):
+                free[self._cells(window(centre(area) + np.array([0, below * side(area)]), size * side(area)))] = False
         found = []
         # The longer a tile has waited and the larger it is, the sooner its turn.
         for index in np.argsort((self._searched_s - frame.time) * self._sides**2, kind="stable"):
