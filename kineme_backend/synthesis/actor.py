@@ -21,8 +21,7 @@ Sensed = tuple[Array, Array, Array]
 
 class Actor:
     def __init__(self, network: Network, settings: CodebookSettings, attempts: int) -> None:
-        # In double precision, rounding is too small to change a choice, and so a seed's motion, between machines.
-        network = Network(**{name: array.astype(float) for name, array in vars(network).items()})
+        network = Network(**{name: array.astype(np.float32) for name, array in vars(network).items()})
         known, kinemes = network.gate.shape
         self.offsets = range(0, settings.hop, STEP)
         phases = phase_weights(np.array(self.offsets) / settings.hop)
@@ -37,19 +36,18 @@ class Actor:
 
         taps, self.squares, floors, divisors = tables(np.dtype(float))
         self.signed, recent, self.series = (part.copy() for part in np.hsplit(taps, [SIGNED, SIGNED + 3 * RECENT]))
-        self.units, self.coupling, roughness = (part.copy() for part in np.hsplit(divisors, [SIGNED, -3]))
         # From velocities to the poses that they add up to.
         sums, last_pose = np.kron(np.tri(STEP).T, np.eye(3)), np.tile(np.eye(3 * HISTORY)[:, -3:], STEP)
         self.inertia, self.colour = last_pose + recent @ network.inertia @ sums, network.colour @ sums
-        self.roughness, self.linked = np.tile(roughness, STEP), self.colour[ROWS]
+        self.divisors, self.linked = np.hstack([divisors[:, :-3], np.tile(divisors[:, -3:], STEP)]), self.colour[ROWS]
 
         self.gaussians = network.last.shape[1] // OUTPUTS
         self.firsts, self.widest = np.arange(attempts) * self.gaussians, np.full((attempts, SIZE), MAX_LOG_SPREAD)
         reach = SENSE_LIMIT * network.scale
         limits = floors, network.centre - reach, network.centre + reach, np.tile(network.ceiling, STEP)
-        biases = np.zeros(len(self.last)), network.last[-1], *network.hidden[:, -1]
-        self.limits = {count: [np.tile(row, (count, 1)) for row in limits] for count in (1, attempts)}
-        self.biases = {count: [np.tile(row, (count, 1)) for row in biases] for count in (1, attempts)}
+        biases = np.zeros(len(self.last), np.float32), network.last[-1], *network.hidden[:, -1]
+        self.limits = {count: [np.tile(row, (count, 1)).astype(float) for row in limits] for count in (1, attempts)}
+        self.biases = {count: [np.tile(row, (count, 1, 1)) for row in biases] for count in (1, attempts)}
 
     def sense(self, tries: Array, now: int) -> Sensed:
         """Of (n, frames, 3) degrees before the frame `now`."""
@@ -57,10 +55,11 @@ class Actor:
         histories = tries[:, now - HISTORY : now].copy().reshape(len(tries), -1)
         series = histories.dot(self.series)
         logs = np.log((series * series).dot(self.squares) + floors)
-        shapes = np.arcsinh(histories.dot(self.signed) * np.exp(logs.dot(self.units)))
-        senses = np.concatenate([shapes, logs[:, :LOGS], np.exp(logs.dot(self.coupling))], axis=1)
+        units = np.exp(logs.dot(self.divisors))
+        shapes = np.arcsinh(histories.dot(self.signed) * units[:, :SIGNED])
+        senses = np.concatenate([shapes, logs[:, :LOGS], units[:, SIGNED:-SIZE]], axis=1)
         # Roughness feeds on itself, so without a ceiling a rare burst would grow into a fit.
-        roughness = np.minimum(np.exp(logs.dot(self.roughness)), ceiling)
+        roughness = np.minimum(units[:, -SIZE:], ceiling)
         return np.minimum(np.maximum(senses, lowest), highest), roughness, histories.dot(self.inertia)
 
     def options(self, sensed: Sensed, context: Array) -> Array:
@@ -69,15 +68,15 @@ class Actor:
 
     def cues(self, context: Array, ending: int, beginning: int) -> Array:
         """(steps, units): what the first layer gets, at each step of a hop, from all but the senses."""
-        return np.asarray(context.dot(self.context) + self.ending[ending] + self.beginning[beginning])
+        return np.asarray(context.dot(self.context) + self.ending[ending] + self.beginning[beginning], np.float32)
 
     def mixtures(self, senses: Array, cue: Array) -> Array:
+        """Row by row, which spares BLAS from repacking the weights, and in the single precision that they have."""
         zeros, last, *biases = self.biases[len(senses)]
-        activity = np.maximum(senses.dot(self.sensing) + cue, zeros)
+        activity = np.maximum(senses.astype(np.float32)[:, None] @ self.sensing + cue, zeros)
         for weights, bias in zip(self.weights, biases, strict=False):
-            activity += np.maximum(activity.dot(weights) + bias, zeros)
-        # Row by row, which spares BLAS from repacking the largest matrix.
-        return np.asarray((activity[:, None] @ self.last)[:, 0] + last)
+            activity += np.maximum(activity @ weights + bias, zeros)
+        return np.asarray((activity @ self.last + last)[:, 0], float)
 
     def perform(self, tries: Array, start: int, sensed: Sensed, cues: Array, rng: np.random.Generator) -> None:
         """Continue the (attempts, frames, 3) degrees for a hop, from the frame `start` and what is sensed there."""

@@ -15,7 +15,7 @@ from .learning import descend, network_gradients, softmax
 from .manner import MANNER
 from .network import OUTPUTS, PHASES, SPREADS, Network
 from .performer import Performer
-from .senses import SENSES, STEP, sense
+from .senses import RECENT, SENSES, STEP, sense
 from .traits import Cast, load_traits
 
 UNITS, LAYERS, GAUSSIANS = 96, 2, 4
@@ -24,6 +24,8 @@ ROUNDS = 500
 MAX_PASSES = 30
 """Over the examples. More would learn a small corpus by heart."""
 RATE = 6e-3
+MAX_RINGING = 0.85
+"""The share of a free movement that is left a frame later."""
 ROUNDS_A_REHEARSED_PHRASE = 6
 MIN_REHEARSED = 50
 """Phrases. With fewer, rehearsals would measure more chance than drift."""
@@ -83,7 +85,7 @@ def _untrained(examples: Examples, context: int, kinemes: int, rng: np.random.Ge
     # One filter for all three axes, fitted so that fast and slow moments count alike.
     past, future = ((x.reshape(len(x), -1, 3) / roughness[:, None]).swapaxes(1, 2) for x in (recent, batch.futures))
     past, future = (x.reshape(-1, x.shape[2]).astype(float) for x in (past, future))
-    inertia = np.linalg.solve(past.T @ past + 1e-3 * len(past) * np.eye(past.shape[1]), past.T @ future)
+    inertia = _damped(np.linalg.solve(past.T @ past + 1e-3 * len(past) * np.eye(RECENT), past.T @ future))
     errors = np.clip(future - past @ inertia, -30, 30)
     colour = np.linalg.cholesky(errors.T @ errors / len(errors) + 1e-3 * np.eye(STEP)).T
     known = SENSES + context
@@ -101,6 +103,14 @@ def _untrained(examples: Examples, context: int, kinemes: int, rng: np.random.Ge
         np.zeros((known, kinemes)),
     )
     return Network(*(array.astype(np.float32) for array in arrays))
+
+
+def _damped(inertia: Array) -> Array:
+    """The (RECENT, STEP) filter, ringing no longer than a head does. One fitted to steady rhythms would run away."""
+    onward = np.hstack([inertia[:, ::-1], np.eye(RECENT)[:, :-STEP]])
+    ringing = np.abs(np.linalg.eigvals(onward)).max() ** (1 / STEP)
+    frames = np.add.outer(np.arange(RECENT), np.arange(1, STEP + 1))
+    return np.asarray(inertia * (MAX_RINGING / max(ringing, MAX_RINGING)) ** frames)
 
 
 def _known(performer: Performer, batch: Batch, senses: Array) -> Array:

@@ -93,7 +93,9 @@ class Mood:
         """(rows, MANNER) from the recorded manner."""
         factors = self._authored("pitch_energy", "yaw_energy", "roll_energy", "sharpness", "pauses")
         authored = np.log(factors) * [1, 1, 1, 2, 1] @ np.eye(factors.shape[1], MANNER)
-        return np.asarray(self.excess[rows] @ (self._leaning(self.sources @ self.performer.manners) + authored))
+        # Factors compound, and a neck has a top speed, so the last unit of intensity adds less than the first.
+        excess = self.excess[rows] / np.maximum(self.excess[rows].sum(axis=1, keepdims=True), 1) ** 0.6
+        return np.asarray(excess @ (self._leaning(self.sources @ self.performer.manners) + authored))
 
     def variety(self, rows: Array) -> Array:
         """(rows, 1) shares of the recorded variety of manners."""

@@ -62,11 +62,14 @@ def test_a_tiny_corpus_gives_sane_motion_with_any_codebook(settings):
     assert 0.3 < speed(motion).mean() / speed(real).mean() < 3 and jerk(motion).mean() < 3 * jerk(real).mean()
 
 
-def test_pure_tones_and_a_dead_axis_give_sane_motion():
+@pytest.mark.parametrize("jitter", [0, 0.05])
+def test_steady_rhythms_and_a_dead_axis_give_sane_motion(jitter):
     times = np.arange(300) / 30
     tones = [np.outer(np.sin(2 * np.pi * hertz * times), (8, 3, 0)) for hertz in (0.5, 0.8, 1.1)]
+    tones = np.random.default_rng(0).normal(tones, jitter)
     motion = angles("joy", 30, 1, model=trained([Clip(HeadMotion.at_rate(tone, 30), "joy") for tone in tones]))
-    assert 0.3 < speed(motion).mean() / speed(np.array(tones)).mean() < 3 and motion[:, 2].std() < 1
+    assert 0.3 < speed(motion).mean() / speed(np.array(tones)).mean() < 3
+    assert motion[:, 2].std() < 0.5 * motion[:, 0].std()
 
 
 def test_clips_shorter_than_a_window_are_refused():

@@ -51,7 +51,7 @@ def test_stillness_is_about_the_share_of_holds(stillness):
         {},
         {"fps": 23.976},
         {"seconds": 0.7},
-        {"timeline": (Cue(2, 4, "sadness"),)},
+        {"timeline": (Cue(2, 4, "anger"),)},
         {"gestures": (Gesture("nod", 3.8),)},
     ],
 )

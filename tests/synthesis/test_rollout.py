@@ -32,7 +32,7 @@ def test_a_planted_hmm_decides_what_the_head_does():
     model = load_model()
     travel = model.codebook.waveforms[:, -1] - model.codebook.waveforms[:, 0]
 
-    def spread(axis):
+    def speeds(axis):
         """Under an HMM that goes one way along the axis, rests, goes back, and rests."""
         cycle = [travel[:, axis].argmax(), np.abs(travel).sum(axis=1).argmin(), travel[:, axis].argmin()]
         cycle = np.repeat([*cycle, cycle[1]], [2, 1, 2, 1])
@@ -42,10 +42,11 @@ def test_a_planted_hmm_decides_what_the_head_does():
         performance = generate(Direction("joy", 30, intensity=1), planted)
         sampled = ids(performance.sampled)
         assert any((sampled == np.resize(np.roll(cycle, shift), len(sampled))).all() for shift in range(6))
-        return performance.motion.angles.std(axis=0)
+        return np.abs(np.diff(performance.motion.angles, axis=0)).mean(axis=0)
 
-    nodding, turning = spread(0), spread(1)
-    assert nodding[0] > 1.5 * nodding[1] and turning[1] > 1.5 * turning[0]
+    nodding, turning = speeds(0), speeds(1)
+    assert nodding.argmax() == 0 and turning.argmax() == 1
+    assert nodding[0] / nodding[1] > 2.25 * turning[0] / turning[1]
 
 
 def test_each_kineme_can_be_performed_alone():
