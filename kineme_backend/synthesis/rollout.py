@@ -18,13 +18,15 @@ from ..kinemes.windows import describe
 from ..progress import steps
 from .actor import Actor
 from .network import Network
-from .senses import HISTORY, STEP
+from .senses import HISTORY, SPEEDS, STEP
 
 ATTEMPTS, INSISTENCE = 4, 1.5
 GIVEN_KEPT, GIVEN_INSISTENCE, GIVEN_LIKENESS = 24, 4.0, 25.0
 """Where the kinemes are given, being recognised matters more than being quick, so several attempts are carried on."""
 HARSH = 6.0
 """An attempt with this many times the ceiling's squared jerk begins to lose out."""
+TOO_FAST = 3.0
+"""So does one this many standard deviations above the recorded speeds: a small corpus can teach a runaway."""
 FAR_DEG, FAR_STRAIN = np.array([30.0, 40.0, 25.0]), np.full(3, 0.02)
 TETHER = 1.4
 """Clips of a few seconds seldom show the way back, so without a pull the head would wander further than it did."""
@@ -61,7 +63,7 @@ def roll_out(
     lag, past = (window - 1) // hop, max(HISTORY, window)
     kept, insistence = (GIVEN_KEPT, GIVEN_INSISTENCE * given) if given.any() else (1, np.full(len(given), INSISTENCE))
     actor, chain = Actor(network, settings, kept * ATTEMPTS), _Chain(hmms, plan.mixes)
-    judge = _Judge(codebook, network.ceiling)
+    judge = _Judge(codebook, network)
     # The paper's kinemes are postures, which the network must see as they are.
     pulls = (TETHER * plan.tethers - 1) * (settings.recipe != "paper")
     pasts, scores = np.zeros((kept, 1, past, 3)), np.zeros(kept)
@@ -128,14 +130,15 @@ class _Chain:
 class _Judge:
     """Scores the attempts at a hop, in log odds."""
 
-    def __init__(self, codebook: Codebook, ceiling: Array) -> None:
+    def __init__(self, codebook: Codebook, network: Network) -> None:
         self.codebook, hop = codebook, codebook.settings.hop
         self.inverse = np.linalg.pinv(codebook.bases, 1e-3)
         precisions = 1 / codebook.variances
         self.linear, self.square = (codebook.means * precisions).T.copy(), -0.5 * precisions.T.copy()
         self.priors = np.log(codebook.weights) - 0.5 * (codebook.means**2 * precisions - np.log(precisions)).sum(axis=1)
-        self.jerking = np.kron(np.diff(np.eye(hop + 3), 3), np.eye(3))
-        self.harshness = np.tile(1 / (HARSH * hop * ceiling**2), hop)
+        frames, fastest = np.eye(hop + 3), np.exp((network.centre + TOO_FAST * network.scale)[SPEEDS].max())
+        self.changes = np.kron(np.hstack([np.diff(frames, 3), np.diff(frames[:, 2:])]), np.eye(3))
+        self.harshness = np.r_[np.tile(1 / (HARSH * network.ceiling**2), hop), np.full(3 * hop, 1 / fastest)] / hop
 
     def recognition(self, windows: Array, kineme: int) -> Array:
         """The log posterior of the kineme in each window, with less work a call than the codebook does."""
@@ -155,7 +158,7 @@ class _Judge:
         return np.asarray(np.tensordot(shapes, waveform) / np.sqrt(powers))
 
     def strain(self, hops: Array, ends: Array) -> Array:
-        """Of (attempts, 3 + hop, 3) degrees, by how harsh they are and how far out their (attempts, 3) ends."""
-        harsh = np.square(hops.reshape(len(hops), -1).dot(self.jerking)).dot(self.harshness)
+        """Of (attempts, 3 + hop, 3) degrees, by how harsh or fast they are and how far out their (attempts, 3) ends."""
+        harsh = np.square(hops.reshape(len(hops), -1).dot(self.changes)).dot(self.harshness)
         far = np.square(np.maximum(np.abs(ends) - FAR_DEG, 0.0)).dot(FAR_STRAIN)
         return np.asarray(harsh**2 + far)

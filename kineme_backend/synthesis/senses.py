@@ -14,6 +14,8 @@ RECENT = 6
 """The last velocities, from which the next ones are extrapolated."""
 SIGNED, LOGS, COUPLINGS = 36, 15, 6
 SENSES = SIGNED + LOGS + COUPLINGS
+SPEEDS = slice(SIGNED + LOGS - 3, SIGNED + LOGS)
+"""The senses that are each axis's log mean squared speed."""
 
 _STRETCHES = (1, 4, 7, 11, 16, HISTORY - 1)
 """Velocity is averaged between these numbers of frames ago."""
