@@ -85,7 +85,7 @@ def set_keys(curve: Any, frames: Array, values: Array, slopes: Array | None = No
     keys, points = curve.keyframe_points, np.stack([frames, values], axis=1, dtype=np.float32)
 
     def set_all(name: str, choice: str) -> None:
-        keys.foreach_set(name, [_code(name, choice)] * len(keys))
+        keys.foreach_set(name, np.full(len(keys), _code(name, choice), np.uint8))
 
     keys.add(len(frames))
     keys.foreach_set("co", points.ravel())

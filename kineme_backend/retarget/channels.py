@@ -3,7 +3,6 @@
 A Combine layer multiplies quaternions but adds every other channel, so those are solved against what it is added to.
 """
 
-import warnings
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -78,18 +77,14 @@ def _axis_angles(wanted: Array, near: Array) -> Array:
 
 
 def _euler_offsets(order: str, wanted: Array, under: Array) -> Array:
-    def wrapped(radians: Array) -> Array:
-        return np.asarray(radians - 2 * np.pi * np.round(radians / (2 * np.pi)))
-
     def size(radians: Array) -> Array:
-        return np.asarray(np.abs(wrapped(radians)).sum(axis=1))
+        return np.asarray(np.abs(quat.wrapped(radians)).sum(axis=1))
 
-    with warnings.catch_warnings(action="ignore"):  # In gimbal lock, any of the many answers will do.
-        angles = quat.as_rotation(wanted).as_euler(order.lower())[:, [order.index(axis) for axis in "XYZ"]]
+    angles = quat.to_axes(order[::-1], wanted)
     # Two sets of angles give each rotation. Follow one through the take, and take the one nearer the animator's.
     one = angles - under
     other = np.pi + angles * [-1 if axis == order[1] else 1 for axis in "XYZ"] - under
     crossed = np.cumsum(np.r_[False, size(other[1:] - one[:-1]) < size(one[1:] - one[:-1])]) % 2 == 1
     paths = np.where(crossed[:, None], other, one), np.where(crossed[:, None], one, other)
-    offsets = wrapped(min(paths, key=lambda path: size(path).sum()))
+    offsets = quat.wrapped(min(paths, key=lambda path: size(path).sum()))
     return np.asarray(offsets - 2 * np.pi * np.cumsum(np.round(np.diff(offsets, axis=0, prepend=0) / (2 * np.pi)), 0))

@@ -1,6 +1,7 @@
 """Unit quaternions as (..., 4) arrays in Blender's order: w, x, y, z.
 
-scipy's `Rotation` composes long series about ten times slower, which would be most of the time that keying takes.
+scipy's `Rotation` composes long series about ten times slower, which would be most of the time that keying takes,
+and loading it takes longer than keying ten minutes.
 """
 
 from functools import reduce
@@ -8,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .. import motion
 from ..arrays import Array
 
 if TYPE_CHECKING:
@@ -53,22 +53,41 @@ def about_axes(order: str, radians: Array) -> Array:
     return product(*factors)
 
 
+def to_axes(order: str, rotation: Array) -> Array:
+    """The inverse of `about_axes` for three different axes, with the middle angle within a quarter turn."""
+    first, middle, last = map("XYZ".index, order)
+    sign = 1 if (middle - first) % 3 == 1 else -1
+    w, a, b, c = (rotation[..., column] for column in (0, first + 1, middle + 1, last + 1))
+    # Half the sum and half the difference of the outer angles. In gimbal lock one of them is free, and does no harm.
+    plus, minus = (w + b) + 1j * (a + sign * c), (w - b) + 1j * (a - sign * c)
+    plus, minus, tip = np.angle(plus), np.angle(minus), np.arctan2(np.abs(plus), np.abs(minus))
+    radians = np.stack([plus + minus, 2 * tip - np.pi / 2, sign * (plus - minus)], axis=-1)
+    return wrapped(radians[..., np.argsort([first, middle, last])])
+
+
+def wrapped(radians: Array) -> Array:
+    return np.asarray(radians - 2 * np.pi * np.round(radians / (2 * np.pi)))
+
+
 def from_angles(angles: Array) -> Array:
     """`motion.to_rotation` of (..., 3) degrees."""
     return about_axes("YXZ", np.radians(angles) * [-1, 1, 1])
 
 
 def to_angles(rotation: Array) -> Array:
-    return motion.to_angles(as_rotation(rotation))
+    """`motion.to_angles`, of (n, 4)."""
+    return np.unwrap(np.degrees(to_axes("YXZ", rotation)) * [-1, 1, 1] + 0.0, period=360, axis=0)
 
 
 def from_matrix(matrices: Array) -> Array:
     """The rotation of (..., 3, 3) or (..., 4, 4) matrices, whatever their scale."""
-    from scipy.spatial.transform import Rotation
-
     axes = normalised(np.swapaxes(matrices[..., :3, :3], -1, -2), np.eye(3))
     axes = axes * np.where(np.linalg.det(axes) < 0, -1, 1)[..., None, None]
-    return np.asarray(Rotation.from_matrix(np.swapaxes(axes, -1, -2)).as_quat()[..., [3, 0, 1, 2]])
+    # This symmetric matrix's largest eigenvector is the nearest rotation, also under shear.
+    form, trace = np.empty((*axes.shape[:-2], 4, 4)), np.trace(axes, axis1=-2, axis2=-1)
+    form[..., 0, 0], form[..., 1:, 0] = trace, axes[..., [1, 2, 0], [2, 0, 1]] - axes[..., [2, 0, 1], [1, 2, 0]]
+    form[..., 1:, 1:] = axes + np.swapaxes(axes, -1, -2) - trace[..., None, None] * np.eye(3)
+    return np.asarray(np.linalg.eigh(form, "L")[1][..., -1])
 
 
 def as_rotation(rotation: Array) -> "Rotation":

@@ -28,6 +28,16 @@ def test_quaternions_agree_with_scipy():
 
 
 @pytest.mark.parametrize("order", ORDERS)
+def test_euler_angles_agree_with_scipy_and_survive_gimbal_lock(order):
+    turns = Rotation.random(200, random_state=3)
+    found = quat.to_axes(order, quat.from_matrix(turns.as_matrix()))
+    assert found[:, list(map("XYZ".index, order))] == pytest.approx(turns.as_euler(order))
+    found[:, "XYZ".index(order[1])] = np.sign(found[:, 0]) * np.pi / 2
+    locked = quat.about_axes(order, found)
+    assert same(quat.about_axes(order, quat.to_axes(order, locked)), quat.as_rotation(locked))
+
+
+@pytest.mark.parametrize("order", ORDERS)
 def test_an_euler_layer_reaches_any_pose_without_a_jump(order):
     rng = np.random.default_rng(1)
     under, other = rng.normal(0, 0.02, (2, 2000, 3)).cumsum(axis=1)
