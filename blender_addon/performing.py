@@ -15,7 +15,7 @@ from .controls import Keying, names
 from .models import scene_model
 from .scene.clock import to_frames, to_seconds
 from .scene.labels import Labels, clear_labels, read_labels, write_labels
-from .scene.layer import Layer, apply_motion, find_layer
+from .scene.layer import Layer, apply_motion, find_layer, mute_layer, refresh_layer
 
 FIELDS = {"tolerance": "tolerance_deg"}
 """Where a control's name is not that of its `LayerSettings` field."""
@@ -74,13 +74,29 @@ def redo_frames(
     armature: bpy.types.Object, scene: bpy.types.Scene, first: int, last: int, direction: Direction, keying: Any
 ) -> None:
     """Make these frames of the Kineme layer anew. The direction's time 0 is the layer's first frame."""
-    layer, old = find_layer(armature), read_labels(armature) or Labels()
+    layer = find_layer(armature)
     assert layer
-    zero = layer.start_frame
+    zero = round(layer.stretched(layer.start_frame))
     start_s, end_s = (to_seconds(frame, scene, zero) for frame in (first, last))
-    performance = redo(layer.motion.starting_at(0), start_s, end_s, direction, scene_model(scene))
-    put_motion(armature, scene, performance.motion, layer_settings(keying, zero))
+    performance = redo(layer.played(scene, zero), start_s, end_s, direction, scene_model(scene))
+    motion = replace(layer.motion, angles=performance.motion.angles)
+    refresh_layer(armature, scene, layer_settings(keying, layer.start_frame), motion)
+    mute_layer(armature, False)
+    armature.kineme.auditioning = False
+    old = read_labels(armature) or Labels()
     write_labels(armature, old.spliced(in_frames(performance, scene, zero), first, last))
+
+
+def refresh(armature: bpy.types.Object, scene: bpy.types.Scene, keying: Any) -> None:
+    """Key the layer again. At a new frame rate it takes other frames, and so do its labels."""
+    layer, labels = find_layer(armature), read_labels(armature)
+    assert layer
+    first, last = layer.start_frame, layer.end_frame
+    before = layer.stretched(first), layer.stretched(last)
+    layer = refresh_layer(armature, scene, layer_settings(keying, first))
+    if labels and armature.kineme.labels.on_layer and first < last != layer.end_frame:
+        growth = (layer.end_frame - first) / (before[1] - before[0])
+        write_labels(armature, labels.changed(lambda frame: first + (frame - before[0]) * growth))
 
 
 def label(armature: bpy.types.Object, scene: bpy.types.Scene, motion: HeadMotion, first_frame: float) -> Labels:

@@ -11,6 +11,7 @@ import numpy as np
 from kineme_backend.errors import KinemeError
 from kineme_backend.formats import BLENDER_SUFFIXES, read_motion, write_motion
 from kineme_backend.formats.options import ReadOptions
+from kineme_backend.kinemes.codebook import Codebook
 from kineme_backend.motion import HeadMotion, Source
 
 from .scene.clock import to_seconds
@@ -63,7 +64,7 @@ def animated_frames(armature: bpy.types.Object, scene: bpy.types.Scene, source: 
     layer = find_layer(armature)
     ends = [] if source == "LAYER" else [*(animated_range([armature], [layer.strip] if layer else []) or ())]
     if layer and (source == "LAYER" or (source == "ALL" and not layer.muted)):
-        ends += layer.start_frame, layer.end_frame
+        ends += layer.stretched(layer.start_frame), layer.stretched(layer.end_frame)
     return (floor(min(ends)), ceil(max(ends))) if ends else (scene.frame_start, scene.frame_end)
 
 
@@ -75,7 +76,7 @@ def character_take(
         raise KinemeError(f"the last frame, {last}, must come after the first, {first}")
     layer = find_layer(armature)
     heard = layer is not None and not layer.muted
-    recorded = layer.motion.starting_at(to_seconds(layer.start_frame, scene, first)) if layer else None
+    recorded = layer.played(scene, first) if layer else None
     if source == "LAYER":
         if recorded is None:
             raise KinemeError(f"{armature.name} has no Kineme layer: generate or import motion first")
@@ -101,7 +102,7 @@ def as_recorded(seen: HeadMotion, armature: bpy.types.Object, scene: bpy.types.S
     """The layer's own samples where they are all that is seen, so that the scene's rate does not change the labels."""
     if (layer := find_layer(armature)) is None:
         return seen
-    recorded = layer.motion.starting_at(to_seconds(layer.start_frame, scene, first))
+    recorded = layer.played(scene, first)
     half_frame = to_seconds(0.5, scene) + 1e-6
     covered = recorded.times[0] <= half_frame and recorded.times[-1] >= seen.times[-1] - half_frame
     strays = np.abs(recorded.at(seen.times).angles - seen.angles) > SAME_DEG
@@ -111,3 +112,12 @@ def as_recorded(seen: HeadMotion, armature: bpy.types.Object, scene: bpy.types.S
 def require_movement(motion: HeadMotion, armature: bpy.types.Object) -> None:
     if np.ptp(motion.angles[motion.present], axis=0).max() < 0.01:
         raise KinemeError(f"{armature.name}'s head does not move in these frames: import, generate or animate it first")
+
+
+def kinemes_in(motion: HeadMotion, codebook: Codebook) -> list[int]:
+    """One kineme a hop from time 0, with the stillest standing in across gaps so that the rest stay in time."""
+    sequence = codebook.encode(motion)
+    steps = np.round(sequence.starts * codebook.settings.rate_hz / codebook.settings.hop).astype(int)
+    ids = np.full(steps.max(initial=-1) + 1, np.ptp(codebook.waveforms, axis=1).sum(axis=1).argmin())
+    ids[steps] = sequence.ids
+    return list(ids.tolist())

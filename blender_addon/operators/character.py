@@ -96,11 +96,9 @@ class Refresh(OnLayer, KeyingOperator, bpy.types.Operator):
         self.fields("neck_share", "tolerance", "eyes")
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
-        from ..performing import layer_settings
-        from ..scene.layer import find_layer, refresh_layer
+        from ..performing import refresh
 
-        if layer := find_layer(armature):
-            refresh_layer(armature, context.scene, layer_settings(self, layer.start_frame))
+        refresh(armature, context.scene, self)
 
 
 class MuteLayer(OnLayer, bpy.types.Operator):

@@ -92,7 +92,7 @@ class RedoRange(OnLayer, Directed, bpy.types.Operator):
         layer, panel = find_layer(armature), armature.kineme
         assert layer
         self.default(frame_start=panel.redo_start, frame_end=panel.redo_end)
-        begins, ends = round(layer.start_frame), round(layer.end_frame)
+        begins, ends = (round(layer.stretched(frame)) for frame in (layer.start_frame, layer.end_frame))
         first, last = max(self.frame_start, begins), min(self.frame_end, ends)
         if last <= first:
             raise KinemeError(f"choose a first and a later last frame within the Kineme layer, {begins} to {ends}")

@@ -1,6 +1,7 @@
 """Play one kineme, a composed sequence, or a take's own sequence."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import bpy
 
@@ -13,6 +14,10 @@ from ..scene.cast import find_stand_in
 from ..ui.viewport import look_at_heads, play_from
 from .base import CharacterOperator, KeyingOperator
 
+if TYPE_CHECKING:
+    from kineme_backend.motion import HeadMotion
+    from kineme_backend.spans import Span
+
 
 class Playing(KeyingOperator):
     frame_start: frame("Start", "The frame at which it begins")
@@ -21,16 +26,21 @@ class Playing(KeyingOperator):
     def draw(self, context: bpy.types.Context) -> None:
         self.fields("frame_start", "size")
 
-    def play(self, armature: bpy.types.Object, ids: Sequence[int], *, aside: bool, hop: int | None = None) -> None:
+    def perform(self, armature: bpy.types.Object, ids: Sequence[int], *, aside: bool) -> None:
+        from kineme_backend.synthesis.direction import Direction
+        from kineme_backend.synthesis.generation import perform
+
+        performance = perform(ids, Direction(amount=(self.size,) * 3), scene_model(bpy.context.scene))
+        self.play(armature, performance.motion, performance.kinemes, aside=aside)
+
+    def play(self, armature: bpy.types.Object, motion: "HeadMotion", spans: "list[Span]", *, aside: bool) -> None:
         from kineme_backend.analysis import Analysis
 
-        from ..composing import compose
         from ..performing import layer_settings, put_labelled
         from ..scene.stand_in import stand_in
 
         context, scene = bpy.context, bpy.context.scene
         self.default(frame_start=scene.frame_start)
-        motion, spans = compose(scene_model(scene).codebook, ids, self.size, hop)
         first_time = aside and not find_stand_in(armature)
         performer = stand_in(armature, scene) if aside else armature
         put_labelled(performer, scene, motion, Analysis(kinemes=spans), layer_settings(self, self.frame_start))
@@ -52,11 +62,18 @@ class PlayKineme(Picking, Playing, bpy.types.Operator):
         self.fields("kineme_menu", "frame_start", "size")
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from kineme_backend.motion import HeadMotion
+        from kineme_backend.spans import Span
+
         from ..scene.layer import find_layer
 
         self.fetch(context.scene.kineme, names(Picking))
+        model = scene_model(context.scene)
+        kineme, codebook = find_kineme(model, self.kineme), model.codebook
+        motion = HeadMotion.at_rate(self.size * codebook.waveforms[kineme], codebook.settings.rate_hz)
+        span = Span(0, len(motion) / motion.rate_hz, codebook.names[kineme], extra={"kineme": kineme})
         busy = find_layer(armature) is not None and not armature.kineme.auditioning
-        self.play(armature, [find_kineme(scene_model(context.scene), self.kineme)], aside=busy)
+        self.play(armature, motion, [span], aside=busy)
         armature.kineme.auditioning = not busy
         self.keep(context.scene.kineme, names(Picking))
 
@@ -73,7 +90,7 @@ class PlaySequence(Playing, bpy.types.Operator):
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         model = scene_model(context.scene)
-        self.play(armature, [find_kineme(model, item.kineme) for item in armature.kineme.sequence], aside=False)
+        self.perform(armature, [find_kineme(model, item.kineme) for item in armature.kineme.sequence], aside=False)
 
 
 class Replay(Sampling, Playing, bpy.types.Operator):
@@ -86,16 +103,14 @@ class Replay(Sampling, Playing, bpy.types.Operator):
         self.fields("source", "size")
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
-        from ..composing import kinemes_in
-        from ..takes import animated_frames, character_take, require_movement
+        from ..takes import animated_frames, character_take, kinemes_in, require_movement
 
         self.frame_start, last = animated_frames(armature, context.scene, self.source)
         motion = character_take(armature, context.scene, self.source, self.frame_start, last)
         require_movement(motion, armature)
-        codebook = scene_model(context.scene).codebook
-        if not (ids := kinemes_in(motion, codebook)):
+        if not (ids := kinemes_in(motion, scene_model(context.scene).codebook)):
             raise KinemeError(f"{armature.name}'s motion is shorter than one kineme")
-        self.play(armature, ids, aside=True, hop=codebook.settings.hop)
+        self.perform(armature, ids, aside=True)
 
 
 class RemoveStandIn(CharacterOperator, bpy.types.Operator):

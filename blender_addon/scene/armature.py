@@ -47,7 +47,10 @@ def copy_chain(armature: Any, action: Any) -> None:
 def neck_chain(armature: Any) -> Chain:
     """The bones to key. Where the head only copies another bone, that one is its control."""
     skeleton = _skeleton(armature)
-    chain = _chain(skeleton, *chain_override(armature))
+    chosen = chain_override(armature)
+    if gone := [name for name in chosen if name and name not in skeleton.names]:
+        raise KinemeError(f"{armature.name}: its chosen bone {gone[0]!r} is gone; correct the neck chain (--head)")
+    chain = _chain(skeleton, *chosen)
     for _ in range(4):
         holder = _holder(armature.pose.bones[chain.head])
         if not (holder and holder.type in COPYING and holder.target == armature and holder.subtarget in skeleton.names):
@@ -152,7 +155,8 @@ class Neck:
 
 def read_neck(armature: Any) -> Neck:
     skeleton, chain, bones = _skeleton(armature), neck_chain(armature), armature.pose.bones
-    axes = body_axes(skeleton, chain, BLENDER_AXES)
+    # The left of a mirrored character is where its right bones are.
+    axes = body_axes(skeleton, chain, BLENDER_AXES) * [-1 if is_mirrored(armature) else 1, 1, 1]
 
     def joint(bone: Any, before: Any = None) -> Joint:
         rest = quat.from_matrix(axes.T @ np.array(bone.bone.matrix_local)[:3, :3])
@@ -172,6 +176,12 @@ def read_neck(armature: Any) -> Neck:
     joints = tuple(joint(bone, before) for before, bone in pairwise([None, *links]))
     eyes = tuple(joint(bones[name]) for name in chain.eyes if _is_eyeball(bones[name]))
     return Neck(axes, chest and joint(chest), joints, eyes, plain)
+
+
+def is_mirrored(item: Any) -> bool:
+    """The world matrix would not do: that of a hidden or newly scaled object is out of date."""
+    own = bool(item.matrix_basis.is_negative)
+    return own ^ item.matrix_parent_inverse.is_negative ^ is_mirrored(item.parent) if item.parent else own
 
 
 def _helps(bone: Any) -> bool:

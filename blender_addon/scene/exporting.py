@@ -25,7 +25,6 @@ def export_file(path: Path, scene: Any, armature: Any) -> None:
             scene.collection.objects.link(armature)
         armature.hide_viewport = False
         armature.hide_set(False)
-    armature.data.pose_position = "POSE"
     data = armature.animation_data
     stashed = [strip for track in data.nla_tracks if track.mute for strip in track.strips]
     clips = [strip for strip in stashed if strip.action not in (None, data.action)]
@@ -62,6 +61,7 @@ def _export_gltf(path: Path, scene: Any, armature: Any, clips: list[Any]) -> Non
             use_visible=True,
             export_animation_mode="ACTIONS" if clips else "ACTIVE_ACTIONS",
             export_nla_strips_merged_animation_name=name,
+            export_negative_frame="CROP",
             export_anim_single_armature=False,
             export_force_sampling=bool(clips) or not all(map(keys_say_all, scene.objects)),
         )

@@ -29,16 +29,17 @@ def blender_errors(path: Path, trouble: str) -> Iterator[None]:
         yield
     except (RuntimeError, OSError) as error:
         lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location:")]
-        raise KinemeError(
-            f"{path}: {trouble}: {lines[-1].removeprefix('Error: ').strip() if lines else error!r}"
-        ) from None
+        reason = lines[-1].removeprefix("Error: ").strip() if lines else repr(error)
+        raise KinemeError(f"{path}: {trouble}: {reason}") from None
 
 
 @contextmanager
 def loading(path: Path) -> Iterator[str]:
     """Check a file that Blender is about to load, and yield its suffix."""
-    with reading(path), path.open("rb"):
+    with reading(path), path.open("rb") as file:
         suffix = check_suffix(path)
+        if not file.read(1):
+            raise KinemeError(f"{path}: is empty; save or copy it again")
     with blender_errors(path, f"cannot be read as {suffix}"):
         yield suffix
 

@@ -52,18 +52,20 @@ class Labels:
 
 
 def write_labels(armature: bpy.types.Object, labels: Labels) -> None:
+    stored, layer = armature.kineme.labels, find_layer(armature)
+    if layer and not layer.muted:
+        labels = labels.changed(layer.unstretched)
     tiers = {
         tier: [[span.start, span.end, span.label, span.confidence, dict(span.extra)] for span in getattr(labels, tier)]
         for tier in TIERS
     }
     content = {"emotion": labels.emotion, "probabilities": dict(labels.probabilities), "tiers": tiers}
-    stored, layer = armature.kineme.labels, find_layer(armature)
     stored.json = text = json.dumps(content, separators=(",", ":"), default=lambda number: number.item())
     stored.version, stored.digest = VERSION, sha256(text.encode()).hexdigest()
     stored.on_layer, stored.layer_start = bool(layer and not layer.muted), layer.start_frame if layer else 0
 
 
-_parsed: dict[tuple[str, float], Labels | None] = {}
+_parsed: dict[tuple[str, float, float], Labels | None] = {}
 
 
 def read_labels(armature: bpy.types.Object) -> Labels | None:
@@ -71,26 +73,27 @@ def read_labels(armature: bpy.types.Object) -> Labels | None:
 
     Labels of a Kineme layer follow its strip, and are gone while it is muted or removed.
     """
-    stored, shift = armature.kineme.labels, 0
+    stored, offset, scale = armature.kineme.labels, 0.0, 1.0
     if stored.version != VERSION:
         return None
     if stored.on_layer:
         if (layer := find_layer(armature)) is None or layer.muted:
             return None
-        shift = layer.start_frame - stored.layer_start
-    key = stored.digest, shift
+        offset, scale = layer.stretched(layer.start_frame - stored.layer_start), layer.strip.scale
+    key = stored.digest, offset, scale
     if key not in _parsed:
         if len(_parsed) >= REMEMBERED:
             del _parsed[next(iter(_parsed))]
-        _parsed[key] = _parse(stored.json, shift)
+        _parsed[key] = _parse(stored.json, offset, scale)
     return _parsed[key]
 
 
-def _parse(text: str, shift: float) -> Labels | None:
+def _parse(text: str, offset: float, scale: float) -> Labels | None:
     try:
         content = json.loads(text)
         tiers = (
-            [Span(start + shift, end + shift, *rest) for start, end, *rest in content["tiers"][tier]] for tier in TIERS
+            [Span(offset + scale * start, offset + scale * end, *rest) for start, end, *rest in content["tiers"][tier]]
+            for tier in TIERS
         )
         return Labels(content["emotion"], content["probabilities"], *tiers)
     except (ValueError, TypeError, KeyError):

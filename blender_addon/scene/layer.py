@@ -64,6 +64,26 @@ class Layer:
         return int(self._record["last_frame"] + self.shift)
 
     @property
+    def reshaped(self) -> bool:
+        """Whether the animator has trimmed, stretched or repeated the strip."""
+        strip = self.strip
+        as_made = *self.action.frame_range, 1, 1
+        return bool((strip.action_frame_start, strip.action_frame_end, strip.scale, strip.repeat) != as_made)
+
+    def stretched(self, frame: Any) -> Any:
+        """Where a frame, such as `start_frame`, is seen once the animator has stretched the strip."""
+        return frame + (frame - self.strip.frame_start) * (self.strip.scale - 1)
+
+    def unstretched(self, frame: float) -> float:
+        return float(frame + (frame - self.strip.frame_start) * (1 / self.strip.scale - 1))
+
+    def played(self, scene: Any, zero_frame: int) -> HeadMotion:
+        """The motion as the strip times it, with time 0 at `zero_frame`."""
+        motion = self.motion.starting_at(0)
+        frames = self.stretched(to_frames(motion.times, scene, self.start_frame))
+        return replace(motion, times=to_seconds(frames, scene, zero_frame))
+
+    @property
     def settings(self) -> LayerSettings:
         stored = to_plain(LayerSettings()) | json.loads(self._record["settings"]) | {"start_frame": self.start_frame}
         settings: LayerSettings = from_plain(LayerSettings, stored, "the layer's settings")
@@ -117,13 +137,15 @@ def apply_motion(armature: Any, motion: HeadMotion, scene: Any, settings: LayerS
     return _apply(armature, clean(motion), scene, settings or LayerSettings(), refresh=False)
 
 
-def refresh_layer(armature: Any, scene: Any, settings: LayerSettings | None = None) -> Layer:
-    """Solve the layer's motion again, for the animation, the rate and the settings of now."""
+def refresh_layer(
+    armature: Any, scene: Any, settings: LayerSettings | None = None, motion: HeadMotion | None = None
+) -> Layer:
+    """Solve the layer's motion, or a changed one of its length, for the animation, the rate and the settings of now."""
     layer = _required(armature)
     settings, muted = settings or layer.settings, layer.muted
     if settings.start_frame is None:
         settings = replace(settings, start_frame=layer.start_frame)
-    layer = _apply(armature, layer.motion, scene, settings, refresh=True)
+    layer = _apply(armature, motion or layer.motion, scene, settings, refresh=True)
     mute_layer(armature, muted)
     return layer
 
@@ -165,12 +187,18 @@ def _apply(armature: Any, motion: HeadMotion, scene: Any, settings: LayerSetting
         raise KinemeError(reason)
     if settings.look_at and scene.objects.get(settings.look_at, armature) == armature:
         raise KinemeError(f"the scene has no other object named {settings.look_at!r} to look at")
-    frames, weights = eased_frames(first, last, (scene.frame_start, scene.frame_end), frame_rate(scene))
+    shown = scene.frame_start, scene.frame_end
+    if refresh and (kept := _required(armature)).reshaped:
+        # It eases where it did before, since keys on other frames would undo the animator's timing.
+        shown = tuple(frame + kept.shift for frame in kept.action.frame_range)
+    frames, weights = eased_frames(first, last, shown, frame_rate(scene))
     angles = angles_at(motion, motion.times[0] + to_seconds(frames, scene, first))
     neck = read_neck(armature)
     eyes = neck.eyes if ("kineme_character" in armature if settings.eyes is None else settings.eyes) else ()
     if settings.eyes and not eyes:
         log.info("%s: has no eye bones that are free to turn, so its eyes are left alone", armature.name)
+    if armature.data.pose_position == "REST":
+        log.warning("%s is in Rest Position; switch it to Pose Position to see the motion", armature.name)
 
     joints = [joint for joint in neck.joints if joint.shares] + list(eyes)
     action = curves.new_action(f"{NAME} {armature.name}", armature)

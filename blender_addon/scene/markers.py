@@ -40,7 +40,9 @@ def add_markers(scene: bpy.types.Scene, armature: bpy.types.Object, tiers: Itera
 def remove_markers(scene: bpy.types.Scene, armature: bpy.types.Object) -> None:
     """A marker that the animator has moved or renamed is theirs, and stays."""
     made = _made(scene)
-    ours = Counter(map(tuple, made.pop(armature.name, ())))
+    # Those of a character that has been renamed would else stay for good.
+    owners = [name for name in made if name == armature.name or name not in scene.objects]
+    ours = Counter(tuple(marker) for name in owners for marker in made.pop(name))
     for marker in list(scene.timeline_markers):
         if ours[marker.frame, marker.name]:
             ours[marker.frame, marker.name] -= 1

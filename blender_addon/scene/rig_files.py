@@ -10,9 +10,10 @@ import bpy
 from kineme_backend.errors import KinemeError
 from kineme_backend.files import PathLike, whole_file
 from kineme_backend.motion import HeadMotion
+from kineme_backend.progress import log
 from kineme_backend.retarget.settings import LayerSettings, RigChoice
 
-from .armature import find_armature, set_chain
+from .armature import find_armature, is_mirrored, set_chain
 from .character import add_character
 from .clock import set_frame_rate
 from .evaluation import animated_range
@@ -34,19 +35,32 @@ def open_rig(path: PathLike, armature: str | None = None, rate_hz: float = 30) -
             bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), use_scripts=False)
         else:
             import_file(path, _empty_scene(), rate_hz)
-    scene = bpy.context.scene
     if bpy.context.mode.startswith("EDIT"):
         bpy.ops.object.mode_set(mode="OBJECT")
+    scene = _scene_with(armature)
     if suffix != ".blend" and (span := animated_range(scene.objects)):
         scene.frame_start, scene.frame_end = _whole_frames(span)
     armatures = [item for item in scene.objects if item.type == "ARMATURE"]
+    if not armatures and any(item.type == "ARMATURE" and item.library for item in bpy.data.objects):
+        raise KinemeError(f"{path}: its character is only linked from another file; make a library override of it")
     if armature and armature not in [item.name for item in armatures]:
         names = ", ".join(repr(item.name) for item in armatures) or "none"
         raise KinemeError(f"{path}: has no armature named {armature!r}; it has {names}")
     try:
-        return scene, scene.objects[armature] if armature else find_armature(armatures, "--armature NAME")
+        found = scene.objects[armature] if armature else find_armature(armatures, "--armature NAME")
     except KinemeError as error:
         raise KinemeError(f"{path}: {error}") from None
+    found.data.pose_position = "POSE"
+    return scene, found
+
+
+def _scene_with(armature: str | None) -> Any:
+    """The scene that the file was saved in, unless only another has the character. It is made the current one."""
+    for scene in bpy.context.scene, *bpy.data.scenes:
+        if any(item.type == "ARMATURE" and armature in (None, "", item.name) for item in scene.objects):
+            bpy.context.window_manager.windows[0].scene = scene
+            break
+    return bpy.context.scene
 
 
 def apply_to_file(motion: HeadMotion, output: Path, rig: RigChoice, settings: LayerSettings, rate_hz: float) -> None:
@@ -58,6 +72,8 @@ def apply_to_file(motion: HeadMotion, output: Path, rig: RigChoice, settings: La
         armature = add_character(scene, camera=is_blend, lights=is_blend)
     else:
         scene, armature = open_rig(rig.path, rig.armature, rate_hz)
+    if is_mirrored(armature) and output.suffix.lower() in (".glb", ".gltf"):
+        raise KinemeError(f"{rig.path}: is mirrored, which Blender's glTF gets wrong; write .fbx or .blend")
     settings = replace(settings, start_frame=_fit_range(scene, armature, motion, settings.start_frame, is_blend))
     try:
         if rig.head or rig.chest:
@@ -80,6 +96,8 @@ def _fit_range(scene: Any, armature: Any, motion: HeadMotion, start: int | None,
         scene.frame_start = 0  # In FBX and glTF, a clip starts at time 0.
     start = scene.frame_start if start is None else start
     frames = [scene.frame_start, start, last_frame(motion, scene, start)]
+    if not is_blend and min(start, *(animated or [0])) < 0:
+        log.warning("a clip in FBX or glTF starts at time 0, so what happens before frame 0 is left out")
     if animated:
         # An export has nowhere to keep what lies outside the range.
         frames += [scene.frame_end, *(() if is_blend else _whole_frames(animated))]

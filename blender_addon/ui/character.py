@@ -30,7 +30,8 @@ class KINEME_PT_character(Sidebar, bpy.types.Panel):
             self.layout.operator("kineme.set_chain", text="Choose the Bones", icon="BONE_DATA")
         if layer := find_layer(armature):
             row = self.layout.row(align=True)
-            row.label(text=f"Layer: {layer.start_frame:.0f} to {layer.end_frame:.0f}", icon="NLA")
+            first, last = map(layer.stretched, (layer.start_frame, layer.end_frame))
+            row.label(text=f"Layer: {first:.0f} to {last:.0f}", icon="NLA")
             row.operator("kineme.mute_layer", text="", icon="HIDE_ON" if layer.muted else "HIDE_OFF")
             row.operator("kineme.refresh", text="", icon="FILE_REFRESH")
             row.operator("kineme.remove_layer", text="", icon="TRASH")

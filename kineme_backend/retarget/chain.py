@@ -156,7 +156,13 @@ def _head_by_shape(skeleton: Skeleton, chest: int | None) -> int | None:
             break
         path.append(joint)
     # A longer path is the whole spine, over a pair of legs and with no arms to mark the chest.
-    return path[-1] if len(path) <= 6 else None
+    return path[-1] if len(path) <= 6 and _is_midway(skeleton, path[-1]) else None
+
+
+def _is_midway(skeleton: Skeleton, joint: int) -> bool:
+    """Between the two of each pair of limbs. A control rig has spare limbs, which could else pass for a neck."""
+    pairs = ([skeleton.heads[skeleton.branch(limb)].mean(axis=0) for limb in limbs.pair] for limbs in skeleton.limbs)
+    return all(abs((skeleton.heads[joint] - (a + b) / 2) @ (a - b)) <= 0.25 * (a - b) @ (a - b) for a, b in pairs)
 
 
 def _count_necks(skeleton: Skeleton, above: list[int]) -> int:

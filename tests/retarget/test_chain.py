@@ -131,3 +131,12 @@ def test_the_user_has_the_last_word():
 def test_a_prop_has_no_head():
     with pytest.raises(KinemeError, match="found no head"):
         find_chain(Skeleton(("a", "b", "c"), (-1, 0, 1), np.eye(3)))
+
+
+def test_a_spare_leg_is_no_neck():
+    spare = [(f"s{index}", f"s{index - 1}" if index else "base", (0.1 * (not index), -0.2, 0)) for index in range(4)]
+    poles = [(f"pole{x}", "floor", (2 * x, 0, 0)) for x in (1, -1)]
+    body = figure("ribs", "n", "top", extra=[*spare, ("floor", None, (0, 1.2, 0)), *poles])
+    hung = Skeleton(body.names, (body.names.index("floor"), *body.parents[1:]), body.heads)
+    with pytest.raises(KinemeError, match="found no head"):
+        find_chain(nameless(hung)[0])

@@ -75,3 +75,15 @@ def test_a_greyed_out_operator_says_why(ops, hero):
     with pytest.raises(RuntimeError, match="is in Edit Mode"):
         ops.generate()
     bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def test_renaming_leaves_no_markers_behind_and_a_lost_bone_is_named(ops, hero):
+    ops.set_chain(head="head")
+    ops.generate()
+    ops.add_markers()
+    hero.name = "Heroine"
+    ops.remove_markers()
+    assert not bpy.context.scene.timeline_markers
+    hero.data.bones["head"].name = "skull"
+    with pytest.raises(RuntimeError, match="'head' is gone; correct the neck chain"):
+        ops.generate()

@@ -106,3 +106,25 @@ def test_a_refusal_is_one_line_and_changes_nothing(ops, hero, controls, message)
         ops.generate(**controls)
     assert "Traceback" not in str(refusal.value)
     assert hero.animation_data is None and not hero.kineme.look_at
+
+
+def test_redoing_a_range_keeps_a_stretched_strip_and_its_labels_follow(ops, hero):
+    ops.generate(emotion="joy")
+    end = read_labels(hero).emotions[-1].end
+    strip = hero.animation_data.nla_tracks["Kineme"].strips[0]
+    strip.scale, strip.blend_in, bpy.context.scene.frame_end = 2, 10, 191
+    assert read_labels(hero).emotions[-1].end == pytest.approx(2 * end - 1)
+    before = played(hero)
+    ops.redo_range(frame_start=101, frame_end=161, emotion="anger")
+    changed = np.flatnonzero(np.abs(played(hero) - before).max(axis=1) > 0.01) + 1
+    assert 101 <= changed[0] < 110 and 150 < changed[-1] <= 161
+    labels = read_labels(hero)
+    assert [labels.at(frame)["emotions"].label for frame in (95, 105, 155, 185)] == ["joy", "anger", "anger", "joy"]
+
+
+def test_labels_follow_a_refresh_at_another_rate(ops, hero):
+    ops.add_gesture(kind="nod", frame=41)
+    ops.generate()
+    bpy.context.scene.render.fps = 48
+    ops.refresh()
+    assert read_labels(hero).movements[0].start == pytest.approx(81)

@@ -35,11 +35,11 @@ def test_a_sequence_plays_in_its_order(ops, hero):
         ops.add_kineme(kineme=name)
     ops.remove_item(items="sequence")
     ops.play_sequence()
-    assert turn(hero, 1, 38) > 3 and turn(hero, 44, 80) < -3
+    assert turn(hero, 1, 28) > 3 and turn(hero, 32, 58) < -3
     for index in 2, 3:
         ops.move_item(items="sequence", index=index, by=-2)
     ops.play_sequence()
-    assert turn(hero, 1, 38) < -3 and turn(hero, 44, 80) > 3
+    assert turn(hero, 1, 28) < -3 and turn(hero, 32, 58) > 3
     with pytest.raises(RuntimeError, match="no kineme 'somersault'"):
         ops.add_kineme(kineme="somersault")
 

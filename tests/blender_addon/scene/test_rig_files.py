@@ -9,6 +9,7 @@ from kineme_blender.scene.layer import apply_motion
 from scipy.spatial.transform import Rotation
 
 from kineme_backend.applying import apply
+from kineme_backend.errors import KinemeError
 from kineme_backend.formats import write_motion
 from kineme_backend.motion import HeadMotion, to_angles, to_rotation
 from tests.blender_addon.scene.rigs import (
@@ -192,3 +193,46 @@ def test_refusals_are_one_line_and_write_nothing(scene, kineme, take, monkeypatc
     assert message in error and error.count("\n") == 1
     assert sorted(path.name for path in take.parent.iterdir()) == ["rig.blend", "take.csv"]
     assert (take.parent / "rig.blend").read_bytes() == content
+
+
+def test_a_character_at_rest_in_another_scene_moves(scene, tmp_path):
+    build_rig(scene).data.pose_position = "REST"
+    bpy.context.window.scene = bpy.data.scenes.new("Edit")
+    apply(swaying(), tmp_path / "out.blend", rig=save(tmp_path / "rig.blend"))
+    assert degrees_off(turned(load(tmp_path / "out.blend")), MOTION) < 0.05
+
+
+def test_a_mirrored_character_still_turns_to_its_own_left(scene, tmp_path):
+    rig = build_rig(scene)
+    rig.scale.x = -1
+    apply_motion(rig, HeadMotion.at_rate([[0, 40, 0]] * 25, 24), scene)
+    scene.frame_set(5)
+    head, *eyes = (rig.matrix_world @ rig.pose.bones[name].head for name in ("head", "eye.L", "eye.R"))
+    nose = (eyes[0] + eyes[1]) / 2 - head
+    assert np.degrees(np.arctan2(nose.x, -nose.y)) == pytest.approx(40, abs=0.05)
+    with pytest.raises(KinemeError, match="is mirrored"):
+        apply(swaying(), tmp_path / "out.glb", rig=save(tmp_path / "rig.blend"))
+
+
+@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
+def test_keys_before_frame_0_do_not_delay_the_motion(scene, tmp_path, suffix, caplog):
+    rig = build_rig(scene)
+    skin(rig)
+    animate(rig, ["hand.L"], frames=(-30, 20))
+    apply(swaying(), tmp_path / f"out{suffix}", rig=save(tmp_path / "rig.blend"))
+    assert degrees_off(turned(load(tmp_path / f"out{suffix}"), frames=range(1, 26)), MOTION) < 0.1
+    assert "before frame 0 is left out" in caplog.text
+
+
+def test_an_empty_file_and_a_linked_character_are_named_as_such(scene, tmp_path):
+    (tmp_path / "empty.fbx").touch()
+    with pytest.raises(KinemeError, match="is empty"):
+        apply(swaying(), tmp_path / "out.blend", rig=tmp_path / "empty.fbx")
+    build_rig(scene)
+    library = save(tmp_path / "library.blend")
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(str(library), link=True) as (_, linked):
+        linked.objects = ["Rig"]
+    bpy.context.scene["crowd"] = linked.objects[0]
+    with pytest.raises(KinemeError, match="make a library override"):
+        apply(swaying(), tmp_path / "out.blend", rig=save(tmp_path / "shot.blend"))
