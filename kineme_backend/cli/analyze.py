@@ -55,7 +55,8 @@ def command(
         raise KinemeError("that folder holds only a manifest; name the folder of its clips")
     outputs = name_outputs([path.stem for path in paths], output, format, "csv") if output else [None] * len(paths)
     shared, tables = (model_path(model), *own), [table for table in (sequences, histograms) if table]
-    refuse_overwrites(tables, [*paths, *shared])
+    manifests = [folder / "manifest.csv" for folder in (*files, *(baseline or ()))]
+    refuse_overwrites([*tables, *filter(None, outputs)], [*paths, *shared, *manifests])
     for table in tables:
         if table.suffix.lower() != ".csv" or [p.resolve() for p in (*tables, *outputs) if p].count(table.resolve()) > 1:
             raise KinemeError(f"{table}: give each table a name of its own that ends in .csv")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from ..batch.pool import Pool
-from .learning import By, Corpus, Emotions, FoldCount, names, sources, with_settings
+from .learning import By, Corpus, Emotions, FoldCount, names, with_settings
 from .options import with_pool
 from .reading import with_reading
 
@@ -43,13 +43,13 @@ def command(
     from ..emotion.report import as_json, as_text, check_report_name, write_report
     from ..emotion.sweeps import plan_sweeps, sweep
     from ..files import refuse_overwrites
-    from ..formats import read_corpus
+    from ..formats.manifest import corpus_files, read_corpus
 
     folds, plan, outputs = Folds(by, fold_count), plan_sweeps(requests or (), settings), outputs or []  # type: ignore[arg-type]
     for output in outputs:
         check_report_name(output)
     clips = read_corpus(corpus, names(emotions, "--emotions"), reading)
-    refuse_overwrites(outputs, sources(corpus, clips))
+    refuse_overwrites(outputs, corpus_files(corpus))
     result = evaluate(clips, settings, folds, pool)
     sweeps = sweep(clips, settings, plan, folds, pool)
     print(json.dumps(as_json(result, sweeps)) if print_json else as_text(result, sweeps))

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from .learning import Corpus, Emotions, names, sources, with_settings
+from .learning import Corpus, Emotions, names, with_settings
 from .reading import with_reading
 
 if TYPE_CHECKING:
@@ -26,11 +26,11 @@ def command(
     Example: kineme train corpus/manifest.csv --emotions joy,sadness -o mine.kineme
     """
     from ..files import refuse_overwrite
-    from ..formats import read_corpus
+    from ..formats.manifest import corpus_files, read_corpus
     from ..training import train
 
     clips = read_corpus(corpus, names(emotions, "--emotions"), reading)
-    refuse_overwrite(output, sources(corpus, clips))
+    refuse_overwrite(output, corpus_files(corpus))
     model = train(clips, settings, credit)
     model.save(output)
     states = ", ".join(f"{emotion} {len(hmm.start)}" for emotion, hmm in model.hmms.by_emotion.items())

@@ -81,9 +81,11 @@ def _opens_at_rest(turns: Array) -> bool:
     """Whether the body leaps from the first frame to the second as it does not between the next few."""
     if len(turns) < 3:
         return False
-    moves = np.abs((np.diff(turns, axis=0) + 180) % 360 - 180).max(axis=1)
-    least, ratio = (5, 5) if turns[0].any() else (1, 3)
-    return bool(moves[0] > max(least, ratio * np.median(moves[1:])))
+    ranked = np.sort(np.abs((np.diff(turns, axis=0) + 180) % 360 - 180), axis=1)
+    # In a frame that is not mostly zeros, one joint's three channels leaping is only a glitch.
+    moves = ranked[:, -1] if np.mean(turns[0] == 0) > 0.5 else ranked[:, :-3].max(axis=1, initial=0)
+    usual = np.median(moves[1:])
+    return bool(moves[0] > (max(5, 5 * usual) if turns[0].any() else max(1, 3 * usual, min(1.5 * moves[1], 15))))
 
 
 def _check_count(rows: Rows, count: int, declared: int) -> None:

@@ -16,7 +16,8 @@ from .options import ReadOptions
 from .rows import Rows, next_line, to_number
 
 _BRACE = re.compile("[{}]")
-_KEYWORD = re.compile(r"(?<![^\s{}])(root|joint|end\s+site|offset|channels)(?![^\s{}])|[{}]", re.IGNORECASE)
+_KEYWORD = re.compile(r"(?<![^\s{}])(root|joint|end(?:\s*site)?|offset|channels)(?![^\s{}])|[{}]", re.IGNORECASE)
+_SIDE = re.compile(r".*?(left|right|\b[lr]\b)|([lr])")
 _CHANNEL = re.compile("[xyz](rotation|position|scale)")
 
 
@@ -104,10 +105,15 @@ def find_neck(joints: list[Joint], options: ReadOptions, name: str) -> tuple[lis
     roots = [root for root, parent in enumerate(parents) if parent < 0 and len(skeleton.branch(root)) > 2]
     if len(roots) > 1 and not options.head:
         raise KinemeError(f"{name}: holds {len(roots)} skeletons; name the head of one with --source-head")
+    turning = [joint.name for joint in joints if joint.rotations]
     try:
-        chain = find_chain(skeleton, options.head, options.chest)
+        chain = find_chain(skeleton, options.head or (turning[0] if len(turning) == 1 else None), options.chest)
     except KinemeError as error:
         raise KinemeError(str(error).replace("(--head)", "with --source-head")) from None
+    # A lone pair of limbs on the root may be the legs, and the joints above them the whole spine.
+    armless = [parents[limbs.joint] for limbs in skeleton.limbs] == [-1]
+    if armless and chain.family == "by shape" and not options.chest and len(chain.bones) > 2:
+        raise KinemeError(f"{name}: neither names nor arms show where its neck begins; give --source-chest")
     head = skeleton.names.index(chain.head)
     line = [head, *skeleton.ancestors(head)]
     neck = [joints[joint] for joint in line[: len(chain.bones)]][::-1]
@@ -115,7 +121,9 @@ def find_neck(joints: list[Joint], options: ReadOptions, name: str) -> tuple[lis
     base = line[min(len(neck) + 3, len(line) - 2)] if len(line) > len(neck) + 2 else line[-1]
     crown = next((joint for joint in skeleton.children[head] if not joints[joint].channels), head)
     rise = heads[crown] - heads[base]
-    up = direction(options.up or (direction_name(rise).lower() if rise.any() else "y"))
+    # An end site may be the nose, so it does not overrule a body that stands along Y, as most do.
+    upright = not rise.any() or direction_name(heads[head] - heads[base]) == "+Y"
+    up = direction(options.up or ("y" if upright else direction_name(rise).lower()))
     forward = direction(options.forward) if options.forward else _facing(skeleton, chain, line, up, abs(rise @ up))
     return neck, subject_axes(up, forward, name)
 
@@ -125,11 +133,13 @@ def _facing(skeleton: Skeleton, chain: Chain, line: list[int], up: Array, height
 
     Where each joint has its own axes, as when X runs along the bone, only those nearest the chest share the neck's.
     """
-    sides: dict[tuple[str, ...], dict[int, int]] = {}
+    sides: dict[str, dict[int, int]] = {}
     chest = line[min(len(chain.bones), len(line) - 1)]
     for joint in [*skeleton.branch(chest), *skeleton.branch(line[-1])]:
-        for side in SIDES.keys() & skeleton.words[joint]:
-            sides.setdefault(tuple(word for word in skeleton.words[joint] if word != side), {})[SIDES[side]] = joint
+        # Names in one letter case, such as `LEFTARM` and `lfemur`, do not fall into words.
+        if found := _SIDE.match(text := " ".join(skeleton.words[joint])):
+            start, end = found.span(found.lastindex or 0)
+            sides.setdefault(text[:start] + text[end:], {})[SIDES[text[start:end]]] = joint
     for pair in (pair for pair in sides.values() if len(pair) == 2):
         forward = np.cross(skeleton.heads[pair[1]] - skeleton.heads[pair[-1]], up)
         if (length := np.linalg.norm(forward)) > 0.05 * height:

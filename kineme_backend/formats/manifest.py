@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from math import isfinite
 from pathlib import Path
@@ -22,8 +23,8 @@ Entry = tuple[str, dict[str, str]]
 
 _COLUMNS = {
     "path": ("path", "file", "filepath", "filename"),
-    "emotion": ("emotion",),
-    "speaker": ("speaker", "speakerid", "actor", "subject", "participant"),
+    "emotion": ("emotion", "emotions", "emotionlabel"),
+    "speaker": ("speaker", "speakers", "speakerid", "speakername", "actor", "subject", "participant"),
     "labels": ("labels",),
     "tier": ("tier",),
     "valence": ("valence",),
@@ -38,8 +39,7 @@ def read_corpus(
 
     Emotions are in lower case. A file that cannot be read is an error, so the corpus is never silently smaller.
     """
-    source = Path(path) / "manifest.csv" if (Path(path) / "manifest.csv").is_file() else Path(path)
-    folder, entries = (source, _list_folder(source)) if source.is_dir() else (source.parent, _list_manifest(source))
+    source, folder, entries = _list(Path(path))
     if emotions:
         entries = _of_emotions(entries, {_tidy(emotion).lower() for emotion in emotions}, source)
     clips, failures = [], []
@@ -54,6 +54,16 @@ def read_corpus(
     return cleaned(clips, source)
 
 
+def corpus_files(path: PathLike) -> list[Path]:
+    """The manifest and every file that it lists, whichever emotions are used. No output may replace one."""
+    source, folder, entries = _list(Path(path))
+    files = [source]
+    for written in (cells.get(role) for _, cells in entries for role in ("path", "labels")):
+        with suppress(KinemeError):
+            files += [locate(folder, written)] if written else []
+    return files
+
+
 def cleaned(clips: Sequence[Clip], corpus: PathLike) -> list[Clip]:
     """With one note for the whole corpus, in place of one for each clip in each fold."""
     results = [repair(clip.motion) for clip in clips]
@@ -65,7 +75,15 @@ def cleaned(clips: Sequence[Clip], corpus: PathLike) -> list[Clip]:
 
 
 def _tidy(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+    return unicodedata.normalize("NFKC", " ".join(text.split()))
+
+
+def _list(path: Path) -> tuple[Path, Path, list[Entry]]:
+    """The manifest or folder, the folder that its paths start from, and its clips."""
+    source = path / "manifest.csv" if (path / "manifest.csv").is_file() else path
+    if source.is_dir():
+        return source, source, _list_folder(source)
+    return source, source.parent, _list_manifest(source)
 
 
 def _list_folder(folder: Path) -> list[Entry]:
@@ -106,7 +124,7 @@ def _list_manifest(path: Path) -> list[Entry]:
             if not cells[role] and not (role == "emotion" and taught):
                 raise KinemeError(f"{place}: has no {role}; fill it in, or remove the row")
         if "emotion" in cells:
-            cells["emotion"] = cells["emotion"].lower()
+            cells["emotion"] = cells["emotion"].lower().rstrip(".")
         if "speaker" in cells:
             # One person under two spellings would sit on both sides of a fold.
             cells["speaker"] = speakers.setdefault(cells["speaker"].lower(), cells["speaker"])

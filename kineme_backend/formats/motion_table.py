@@ -18,13 +18,14 @@ from .table import Table, split_heading
 
 ABOUT_AXES, QUATERNION, TRACK = ("rx", "ry", "rz"), ("qw", "qx", "qy", "qz"), ("x", "y")
 _NAMES = {
-    "time": "time timestamp t seconds sec secs s ms milliseconds elapsed elapsedtime times",
+    "time": "time timestamp t seconds sec secs s ms milliseconds elapsed elapsedtime times zeit temps tiempo",
     "frame": "frame frames framenumber frameno frameid frameindex sample",
     "face": "faceid face personid trackid",
     "confidence": "confidence",
+    "success": "success",
     **{axis: f"{axis} head{axis} pose{axis} {axis}angle headpose{axis}" for axis in AXES},
     **{f"r{a}": f"r{a} rot{a} rotation{a} {a}rot {a}rotation euler{a} headr{a} headrot{a}" for a in "xyz"},
-    **{f"q{a}": f"q{a} quat{a} quaternion{a} rot{a} rotation{a} orientation{a} headq{a} {a}" for a in "wxyz"},
+    **{f"q{a}": f"q{a} quat{a} quaternion{a} r{a} rot{a} rotation{a} orientation{a} headq{a} {a}" for a in "wxyz"},
     **{axis: axis for axis in TRACK},
 }
 KEYS = {role: names.split() for role, names in _NAMES.items()}
@@ -71,14 +72,16 @@ def read_motion_table(table: Table, options: ReadOptions) -> HeadMotion:
     if not roles:
         raise KinemeError(f"{table.name}: has {len(table.keys)} columns, in which --columns does not give a whole pose")
     tracked = roles == TRACK or (roles == AXES and chosen.keys() >= set(TRACK) and "z" not in table.keys)
-    wanted = ("time", "frame", *roles, *TRACK * tracked, "confidence", "face")
+    wanted = ("time", "frame", *roles, *TRACK * tracked, "confidence", "success", "face")
     columns = {role: table.find(chosen[role]) for role in wanted if role in chosen}
     if "time" in columns and not options.rate_hz:
         columns.pop("frame", None)
     if (column := columns.get("time")) is not None and chosen["time"] in ("ms", "milliseconds"):
         table.units[column] = "ms"
     samples = Samples.read(table, columns, options)
-    if "face" in columns:
+    for role in (*roles, *TRACK * tracked) if "success" in samples.values else ():
+        samples.values[role][samples.values["success"] == 0] = np.nan
+    if "face" in samples.values:
         samples.choose_face(samples.values["face"], np.isfinite(samples.stack(*roles)).all(axis=1))
     position = samples.stack(*TRACK) if tracked else None
     if roles == TRACK:

@@ -104,6 +104,13 @@ def checked(motion: HeadMotion, options: ReadOptions) -> HeadMotion:
         )
     if len(motion) > 1 and length_s * MAX_RATE_HZ * 1.001 < len(motion) - 1:
         raise KinemeError(f"{name}: its times hardly advance (the limit is {MAX_RATE_HZ:,} Hz); give --rate")
+    pose = motion.angles if motion.position is None else motion.position
+    repeats = np.flatnonzero(times[1:] == times[:-1])
+    if (clashes := (np.abs(pose[repeats + 1] - pose[repeats]) > 0).any(axis=1).sum()) > max(10, 0.4 * len(times)):
+        raise KinemeError(
+            f"{name}: {clashes} rows have the time of the row before and another pose; if its clock is "
+            "coarse give --rate, and if they are several faces name their column with --columns face=NAME"
+        )
     motion = unwrapped(_without_markers(motion))
     return motion.flipped(options.flip) if options.flip else motion
 

@@ -2,11 +2,11 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import repeat
+from itertools import chain, repeat
 from math import nan
 from pathlib import Path
 from typing import TextIO
@@ -22,8 +22,12 @@ from .limits import MAX_LINE_CHARACTERS, MAX_SAMPLES
 Row = tuple[int, list[str]]
 """A line's number and its cells."""
 
-_MISSING = re.compile(r"|[-–—?.]|#?n/?a|<na>|null|none|missing|-?nan\(\w*\)|[-+]?1\.#\w+|#[\w/]+[!?]", re.IGNORECASE)  # noqa: RUF001
+_MISSING = re.compile(r"|[-–—?.]|#?n/?a|<na>|null|none|missing|-?nan\(\w*\)|[-+]?1\.#\w+|#[\w/]+[!?]?", re.IGNORECASE)  # noqa: RUF001
 _GROUPED = {".": re.compile(r"-?\d{1,3}(,\d{3})+\.\d*"), ",": re.compile(r"-?\d{1,3}(\.\d{3})+,\d*")}
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}([.,]\d{3})+")
+_WORD_FIRST = re.compile(r"\W*([^\W\d]+(?:/\w+)?)")
+_REMARK = re.compile(r"#(?!\S.*\.\w+$)|\x1a|```")
+"""A comment but not a file named `#1.csv`, DOS's end of file, or the fence around a pasted table."""
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\s'](?=\d{3}(?!\d))")
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):(\d\d(?:\.\d*)?)")
 
@@ -73,9 +77,26 @@ def decimal_mark(cells: Iterable[str]) -> str:
     return "," if votes > 0 else "."
 
 
+def may_be_thousands(cells: Iterable[str]) -> bool:
+    """Whether every comma and point in the cells could stand between thousands, as in `1,500`."""
+    return all(_THOUSANDS.fullmatch(cell.strip()) for cell in cells if "," in cell or "." in cell)
+
+
+def _same_heading(cell: str, name: str) -> bool:
+    return cell.strip().lstrip("\ufeff") == name
+
+
+def _starts_with_words(line: str) -> bool:
+    found = _WORD_FIRST.match(line)
+    return bool(found and not _MISSING.fullmatch(found[1]) and found[1].lower() != "inf" and line.count('"') % 2 == 0)
+
+
 @dataclass
 class Rows:
-    """The rest of an open file, whose rows have a cell for each of `names`. `line` counts the lines read so far."""
+    """The rest of an open file, whose rows have a cell for each of `names`. `line` counts the lines read so far.
+
+    `counts` are the columns of frames or milliseconds, in which `1,500` may well be a whole number.
+    """
 
     file: TextIO
     line: int
@@ -83,6 +104,7 @@ class Rows:
     names: Sequence[str]
     cut_off: bool = False
     keep_empty: bool = False
+    counts: Collection[int] = ()
 
     def fail(self, line: int, problem: str) -> KinemeError:
         return KinemeError(f"{self.file.name}, line {line}: {problem}")
@@ -91,9 +113,13 @@ class Rows:
         log.warning("%s, line %d: the last row is cut off, and was left out", self.file.name, line)
         self.cut_off = True
 
-    def number(self, row: Row, column: int, decimal: str) -> float:
+    def note_footer(self, line: int) -> None:
+        log.info("%s, line %d: the text under the table was left out", self.file.name, line)
+
+    def number(self, row: Row, column: int, decimal: str | None) -> float:
+        """Without a decimal mark, commas and points stand between thousands."""
         try:
-            return to_number(row[1][column], decimal)
+            return to_number(row[1][column] if decimal else re.sub("[.,]", "", row[1][column]), decimal or ".")
         except ValueError:
             cell, kind = row[1][column].strip(), "comma" if decimal == "," else "point"
             hint = f" with a decimal {kind}, as the others are" if re.fullmatch(r"[-\d.,]+", cell) else ""
@@ -111,9 +137,10 @@ class Rows:
         try:
             for count, cells in enumerate(reader or map(str.split, lines), 1):
                 first, self.line = self.line + 1, start + (reader.line_num if reader else count)
-                remark = len(cells) < width and cells[:1] != [] and cells[0].startswith(("#", "\x1a"))
+                remark = len(cells) < width and cells[:1] != [] and _REMARK.match(cells[0])
                 held = "".join(cells).replace("-", "").strip() or (self.keep_empty and len(cells) == width)
-                if held and not remark:
+                # Tables that were joined end to end repeat their header.
+                if held and not remark and not all(map(_same_heading, chain(cells, repeat("")), self.names)):
                     if any(map(str.strip, cells[width:])):
                         hint = "; quote any cell with a comma in it" * (self.delimiter == ",")
                         raise self.fail(first, f"has {len(cells)} values where {width} are expected{hint}")
@@ -164,25 +191,52 @@ class Rows:
         return None
 
     def _one_by_one(self, block: str, columns: Sequence[int], last: bool) -> Array:
-        rows = list(self.cells(block.removesuffix("\n").split("\n")))
-        # Spreadsheets leave out empty cells at a row's end, but only unnamed ones are surely empty.
-        width = max((index for index, name in enumerate(self.names) if name), default=0) + 1
-        for row in rows:
-            line, cells = row
-            if len(cells) < max(width, max(columns) + 1):
-                if not last or row is not rows[-1]:
-                    raise self.fail(line, f"has {len(cells)} values where {width} are expected; mend or remove the row")
-                self.note_cut_off(line)
-                rows.pop()
-        decimal = decimal_mark(cells[column] for _, cells in rows for column in columns) if "," in block else "."
+        lines = block.removesuffix("\n").split("\n")
+        rows = self._whole(list(self.cells(self._above_footer(lines) if last else lines)), max(columns) + 1, last)
+        texts = [[cells[column] for _, cells in rows] for column in columns]
+        commas = any("," in "".join(own) for own in texts)
+        plain = [own for own in texts if not may_be_thousands(own)]
+        usual = decimal_mark(cell for own in plain or texts for cell in own if ":" not in cell) if commas else "."
         values = np.empty((len(rows), len(columns)))
-        for index, column in enumerate(columns):
+        for index, (column, own) in enumerate(zip(columns, texts, strict=True)):
+            decimal: str | None = decimal_mark(own) if commas else "."
+            if decimal != usual and may_be_thousands(own):
+                decimal = None if column in self.counts else usual
             with suppress(ValueError):
                 if decimal == ".":
-                    values[:, index] = [float(cells[column] or "nan") for _, cells in rows]
+                    values[:, index] = [float(cell or "nan") for cell in own]
                     continue
             values[:, index] = [self.number(row, column, decimal) for row in rows]
         return values
+
+    def _above_footer(self, lines: list[str]) -> list[str]:
+        """Under rows that start with a number, those that start with words are notes or totals."""
+        filled = [index for index, line in enumerate(lines) if re.search(r"\w", line)]
+        end = len(lines)
+        if filled and not _starts_with_words(lines[filled[0]]):
+            while _starts_with_words(lines[filled[-1]]):
+                end = filled.pop()
+        if end < len(lines):
+            self.note_footer(self.line + end + 1)
+        return lines[:end]
+
+    def _whole(self, rows: list[Row], used: int, last: bool) -> list[Row]:
+        """Empty cells may be left off a row's end: after its first, or under remarks. Otherwise a cell was lost."""
+        width = len(self.names)
+        while self.delimiter and width > used and not (self.names[width - 1] and _holds_numbers(rows, width - 1)):
+            width -= 1
+        if last and rows and len(rows[-1][1]) < width:
+            self.note_cut_off(rows.pop()[0])
+        for line, cells in rows:
+            if len(cells) == 1 and self.delimiter and not re.search(r"[;\t|]", cells[0]):
+                cells += [""] * width
+            elif len(cells) < width:
+                raise self.fail(line, f"has {len(cells)} values where {width} are expected; mend or remove the row")
+        return rows
+
+
+def _holds_numbers(rows: list[Row], column: int) -> bool:
+    return any(re.match(r"\W*\d", cells[column]) for _, cells in rows if column < len(cells))
 
 
 def write_rows(file: TextIO, row_format: str, values: Array) -> None:

@@ -32,6 +32,8 @@ class Samples:
         found = {role: column for role, column in columns.items() if column is not None}
         # Where rows are the clock, a row of empty cells is a missing sample and not a spreadsheet's spacing.
         table.rows.keep_empty = found.keys().isdisjoint(("time", "frame"))
+        small = "time" in found and (options.time_unit or table.units[found["time"]]) in ("ms", "us", "ns", "frames")
+        table.rows.counts = [column for role, column in found.items() if role == "frame" or (role == "time" and small)]
         numbers = table.numbers(list(found.values()))
         if not len(numbers):
             raise KinemeError(f"{table.name}: has a header but no rows")
@@ -83,6 +85,9 @@ class Samples:
         if rate_hz:
             # Frames are counted from 0 or from 1.
             return np.asarray((ticks - (ticks.min() == 1)) / rate_hz)
+        if 86_000 < ticks.max() < 86_400 and (self.options.time_unit or unit) not in ("ms", "us", "ns"):
+            # The time of day runs on past midnight.
+            ticks = ticks + 86_400 * np.cumsum(np.diff(ticks, prepend=ticks[0]) < -86_000)
         if unit := self.options.time_unit or unit:
             if unit not in SECONDS_IN and ":" not in unit:
                 raise KinemeError(f"{name}: {unit!r} is no unit of time that is known; give --time-unit")
@@ -106,6 +111,8 @@ class Samples:
         stated = [self.options.units or self.table.units[self.columns[role]] for role in roles]
         if odd := next((unit for unit in stated if unit not in (None, "degrees", "radians")), None):
             raise KinemeError(f"{self.table.name}: {odd!r} is no unit of angle that is known; give --units")
+        if usual == "radians" and not any(stated) and ((np.abs(values) > 6.3) & (np.abs(values) < 360)).mean() > 0.05:
+            raise KinemeError(f"{self.table.name}: its angles are too large for its format's radians; give --units")
         usual = next(filter(None, stated), usual)
         if usual is None and could_be_radians(values):
             raise KinemeError(

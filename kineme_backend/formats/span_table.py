@@ -6,7 +6,7 @@ from pathlib import Path
 from ..errors import KinemeError
 from ..spans import Span
 from .options import SECONDS_IN
-from .rows import Row, decimal_mark, open_text
+from .rows import Row, decimal_mark, may_be_thousands, open_text
 from .table import find_table, first_line, write_table
 from .tiers import ONLY_TIER, Tiers, attribute_names, attributes, make_span
 
@@ -28,7 +28,8 @@ def read_span_table(path: Path) -> Tiers:
             raise KinemeError(f"{path}: has no header with start, end and label; it begins {first_line(file)!r}")
         start, end, label = (table.find(*keys) or 0 for keys in _COLUMNS.values())
         tier, confidence, records = table.find("tier"), table.find("confidence"), list(table.records())
-    decimal = decimal_mark(cells[column] for _, cells in records for column in (start, end))
+    times = [cells[column] for _, cells in records for column in (start, end)]
+    decimal, grouped = decimal_mark(times), table.units[start] == "ms" and may_be_thousands(times)
     names = ["confidence" if column == confidence else name for column, name in enumerate(table.rows.names)]
     further = [column for column, name in enumerate(names) if name and column not in (start, end, label, tier)]
 
@@ -36,7 +37,7 @@ def read_span_table(path: Path) -> Tiers:
         unit = table.units[column] or "s"
         if unit not in SECONDS_IN and ":" not in unit:
             raise KinemeError(f"{path}: has its times in {unit}; write them in seconds")
-        if not isfinite(value := table.rows.number(row, column, decimal)):
+        if not isfinite(value := table.rows.number(row, column, None if grouped else decimal)):
             raise table.rows.fail(row[0], f"has no {names[column]}; fill it in, or remove the row")
         return value * SECONDS_IN.get(unit, 1.0)
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import takewhile
 from typing import TextIO
 
 from ..arrays import Array
@@ -14,9 +15,9 @@ from .rows import Row, Rows, next_line
 
 TITLE_LINES = 50
 _UNITS = {
-    "degrees": "deg degs degree degrees grad ° º \N{REPLACEMENT CHARACTER}",
+    "degrees": "deg degs degree degrees degré degrés grad grados gradi graus ° º \N{REPLACEMENT CHARACTER}",
     "radians": "rad rads radian radians",
-    "s": "s sec secs second seconds",
+    "s": "s sec secs second seconds secondes sek sekunden",
     "ms": "ms msec millis millisecond milliseconds",
     "us": "us µs μs usec microseconds",
     "ns": "ns nanoseconds",
@@ -88,12 +89,22 @@ class Table:
 
     def records(self) -> Iterator[Row]:
         """Each row as text, with a cell for every column."""
-        first = self.rows.line + 1
-        for line, cells in self.rows.cells():
+        first, rows = self.rows.line + 1, list(self.rows.cells())
+        notes = len(list(takewhile(lambda row: _is_note(row[1]), rows[:0:-1]))) if len(self.keys) > 1 else 0
+        # Only an empty row tells a note from a row that was left unfinished.
+        if notes and rows[-notes][0] > rows[-notes - 1][0] + 1:
+            self.rows.note_footer(rows[-notes][0])
+            rows = rows[:-notes]
+        for line, cells in rows:
             cells = [cell.strip() for cell in cells] + [""] * (len(self.keys) - len(cells))
             if line == first and self._take_units(cells):
                 continue
             yield line, [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+
+
+def _is_note(cells: list[str]) -> bool:
+    """Words in the first cell alone, which do not end as a file's name does."""
+    return not "".join(cells[1:]).strip() and not re.search(r"^[\W\d]*$|\S\.\w+\s*$", cells[0])
 
 
 def _splits(line: str) -> Iterator[tuple[str | None, list[str]]]:
@@ -107,17 +118,28 @@ def _splits(line: str) -> Iterator[tuple[str | None, list[str]]]:
 
 def find_table(file: TextIO, is_header: Callable[[list[str]], bool]) -> Table | None:
     """The table under the first line whose keys pass the test."""
-    file.seek(0)
-    for number in range(1, TITLE_LINES + 1):
-        line = next_line(file)
-        if "\0" in line:
-            raise KinemeError(f"{file.name}: is not UTF-8 text; if it is a table, save it as CSV UTF-8")
-        for delimiter, cells in _splits(line.lstrip("#")):
+
+    def headed_by(line: str, number: int) -> Table | None:
+        for delimiter, cells in _splits(line.lstrip("#%")):
             headings = [split_heading(cell[:200]) for cell in cells]
             if is_header(keys := [key for key, _ in headings]):
                 rows = Rows(file, number, delimiter, [cell.strip() for cell in cells])
                 return Table(rows, keys, [unit for _, unit in headings])
-    return None
+        return None
+
+    file.seek(0)
+    table, place = None, 0
+    for number in range(1, TITLE_LINES + 1):
+        line = next_line(file)
+        if "\0" in line and table is None:
+            raise KinemeError(f"{file.name}: is not UTF-8 text; if it is a table, save it as CSV UTF-8")
+        # A title that lists the columns passes the test too, but then so does the next line.
+        if not (table and re.search(r"\b\d", line)) and (found := headed_by(line, number)):
+            table, place = found, file.tell()
+        elif table and re.search(r"\w", line):
+            break
+    file.seek(place)
+    return table
 
 
 def first_line(file: TextIO) -> str:

@@ -217,3 +217,8 @@ def test_what_cannot_be_written_leaves_nothing(tmp_path, name, span):
     with pytest.raises(KinemeError, match=name):
         write_spans([span], tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_milliseconds_with_a_mark_between_thousands(tmp_path):
+    (span,) = read_spans(write(tmp_path / "a.csv", 'start (ms),end (ms),label\n"1,000","1,500",nod\n'))
+    assert (span.start, span.end) == (1, 1.5)

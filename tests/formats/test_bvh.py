@@ -122,8 +122,42 @@ def test_a_first_frame_at_rest_is_dropped(read, value):
     assert_allclose(read(bvh(TAKE.angles, first=value)).angles, TAKE.angles, atol=1e-3)
 
 
-def test_motion_that_starts_from_zero_keeps_its_first_frame(read):
-    rows = "\n".join(f"0 {30 * np.sin(frame / 3):.4f} 0" for frame in range(20))
+def test_a_glitch_in_one_joint_is_no_rest_pose(read):
+    assert len(read(with_cell(0, -1, "120"))) == len(TAKE)
+
+
+@pytest.mark.parametrize("sides", [("left{}", "right{}"), ("l{}", "r{}")])
+def test_sides_in_one_letter_case_show_where_the_subject_faces(read, sides):
+    toeless = bvh(TAKE.angles, axes=np.diag([-1.0, 1, -1]), sides=sides).lower().replace("-6 -15", "-6 0")
+    assert_allclose(read(toeless).angles, TAKE.angles, atol=1e-3)
+
+
+@pytest.mark.parametrize(("old", "new"), [("Head", "RigidBody1"), ("End Site", "EndSite"), ("End Site", "End Top")])
+def test_a_lone_joint_under_any_name(read, old, new):
+    assert_allclose(read(ONE_JOINT.replace(old, new) + "0 10 0").angles, [[-10, 0, 0]], atol=1e-9)
+
+
+def test_an_end_site_at_the_nose_is_not_up(read):
+    neck = "ROOT Neck\n{\nOFFSET 0 0 0\nJOINT Head\n{\nOFFSET 0 8 0"
+    text = ONE_JOINT.replace("0 1 0", "0 2 14").replace("ROOT Head\n{\nOFFSET 0 0 0", neck).replace("MOT", "}\nMOT")
+    assert_allclose(read(text + "0 0 10").angles, [[0, 10, 0]], atol=1e-9)
+
+
+def test_a_spine_with_neither_names_nor_arms_is_not_taken_for_a_neck(read):
+    def chain(prefix, offset, count):
+        joint = "JOINT {}{} {{ OFFSET {} CHANNELS 1 Xrotation\n"
+        return "".join(joint.format(prefix, number, offset) for number in range(count)) + "}" * count
+
+    joints = chain("a", "2 -40 0", 2) + chain("c", "-2 -40 0", 2) + chain("b", "0 15 0", 4)
+    armless = f"HIERARCHY\nROOT o {{\n{joints} }}\nMOTION\nFrames: 1\nFrame Time: 0.04\n0 0 0 0 1 2 4 8\n"
+    with pytest.raises(KinemeError, match="--source-chest"):
+        read(armless)
+    assert_allclose(read(armless, chest="b1").angles, [[-12, 0, 0]], atol=1e-9)
+
+
+@pytest.mark.parametrize("pitches", [30 * np.sin(np.arange(20) / 3), 20 - 20 * 0.75 ** np.arange(20)])
+def test_motion_that_starts_from_zero_keeps_its_first_frame(read, pitches):
+    rows = "\n".join(f"0 {pitch:.4f} 0" for pitch in pitches)
     assert len(read(ONE_JOINT.replace("Frames: 1", "Frames: 20") + rows)) == 20
 
 

@@ -42,6 +42,22 @@ def test_paths_and_names_from_other_systems(folder):
     assert listed(folder, text) == CLIPS
 
 
+def test_a_file_named_like_a_comment_is_a_clip(folder):
+    write(folder / "#1.csv", motion_csv(sway()))
+    assert len(listed(folder, "path,emotion,speaker,notes\n#1.csv,joy,ann\n# second day\n")) == 1
+
+
+def test_no_output_replaces_a_file_of_the_corpus(kineme, tmp_path):
+    for name in "ab":
+        write(tmp_path / f"{name}.csv", motion_csv(sway()))
+    manifest = write(tmp_path / "manifest.csv", "path,emotion\na.csv,joy\nb.csv,anger\n")
+    for words in (
+        ("train", tmp_path, "--emotions", "joy", "-o", tmp_path / "b.csv"),
+        ("analyze", tmp_path, "--sequences", manifest),
+    ):
+        assert "would overwrite an input" in kineme(*words, fails=True).err
+
+
 def test_a_folder_of_emotions(folder):
     write(folder / "joy/._a.csv", "\0")
     assert [(len(clip.motion), clip.emotion) for clip in read_corpus(folder)] == [(30, "sad"), (20, "joy"), (40, "joy")]

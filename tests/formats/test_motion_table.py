@@ -47,11 +47,42 @@ def test_as_people_save_it(read, way):
         ("time,pitch,yaw,roll", np.c_[TIMES, TURNS.as_euler("XYZ", degrees=True) * [-1, 1, 1]], {"order": "XYZ"}),
         ("time,rz,rx,ry", np.c_[TIMES, TURNS.as_euler("ZXY", degrees=True)], {"order": "ZXY"}),
         ("t,qx,qy,qz,qw", np.c_[TIMES, TURNS.as_quat() * (-1.0) ** np.arange(40)[:, None]], {}),
+        ("t,rx,ry,rz,rw", np.c_[TIMES, TURNS.as_quat()], {}),
+        ("Temps (s),Pitch (degrés),Yaw (degrés),Roll (degrés)", np.c_[TIMES, ANGLES], {}),
+        ("time,pitch,yaw,roll,remark", np.c_[TIMES, ANGLES], {}),
         ("t,W,X,Y,Z", np.c_[TIMES, np.roll((Z_UP * TURNS * Z_UP.inv()).as_quat(), 1, axis=1)], {"up": "z"}),
     ],
 )
 def test_plain_tables(read, header, values, options):
     same(read(table(header, values), **options))
+
+
+@pytest.mark.parametrize("footer", ["Mean,1,2,3", "Notes:,,,\nmoved,,,", "Lab 3, room 2, camera 1, take 4, good"])
+def test_text_under_the_table_is_left_out_and_reported(read, footer, caplog):
+    same(read(TEXT + footer))
+    assert "line 42: the text under the table" in caplog.text
+
+
+@pytest.mark.parametrize(("thousands", "decimal"), [",.", ".,"])
+def test_milliseconds_with_a_mark_between_thousands(read, thousands, decimal):
+    cells = [[f"{ms:,}".replace(",", thousands), f"0{decimal}5", "20", "0"] for ms in (900, 1000, 1100)]
+    motion = read(table("time (ms);pitch;yaw;roll", cells, ";"))
+    assert_allclose(np.c_[motion.times, motion.angles[:, 0]], [[0.9, 0.5], [1, 0.5], [1.1, 0.5]])
+
+
+def test_each_column_may_have_its_own_decimal_mark(read):
+    motion = read("time;pitch;yaw;roll\n0.5;10,25;0;0\n0.75;11,5;0;0\n")
+    assert np.c_[motion.times, motion.angles[:, 0]].tolist() == [[0.5, 10.25], [0.75, 11.5]]
+
+
+def test_a_clock_runs_on_past_midnight(read):
+    assert read("time,pitch,yaw,roll\n23:59:59.5,9,0,0\n00:00:00.0,9,0,0\n").times.tolist() == [86_399.5, 86_400]
+
+
+@pytest.mark.parametrize("row", ["0.1", "0.1,0,0,0,0"])
+def test_a_bare_time_or_a_failed_row_is_missing(read, row):
+    motion = read(f"time,pitch,yaw,roll,success\n0,9,0,0,1\n{row}\n0.2,9,0,0,1\n")
+    assert motion.present.tolist() == [True, False, True]
 
 
 def test_times_on_a_clock(read):
@@ -80,6 +111,8 @@ def test_times_on_a_clock(read):
         (TEXT.replace("0.100000,", ""), "line 5: has 3 values"),
         (TEXT.replace("0.100000", "soon"), "line 5: 'soon' under time"),
         (TEXT.replace(",", ";").replace("0.100000", "1,100"), "line 5: '1,100'.*decimal point"),
+        (table("time,pitch,yaw,roll", np.c_[TIMES // 1, ANGLES]), "time of the row before.*--rate"),
+        (table("timestamp,pose_Rx,pose_Ry,pose_Rz", np.c_[TIMES, ANGLES]), "too large.*--units"),
         (TEXT + "1e9,0,0,0\n", "limit of 7 days"),
         (table("time,pitch,yaw,roll", np.c_[TIMES * 0, ANGLES]), "hardly advance"),
         ("time,pitch,yaw,roll\n0,,,\n1,,,\n", "no head pose"),
@@ -104,7 +137,7 @@ def test_a_small_motion_in_our_own_format_is_degrees_and_says_so(read, caplog):
     assert "--units radians" in caplog.text
 
 
-@pytest.mark.parametrize("mark", ["", "NaN", "NA", "#N/A", "null", "-", "inf", "-999", "1e30"])
+@pytest.mark.parametrize("mark", ["", "NaN", "NA", "#N/A", "#NV", "null", "-", "inf", "-999", "1e30"])
 def test_marks_of_a_missing_pose(read, mark):
     motion = read(re.sub(r"(?m)^0.100000,.*", f"0.1,{mark},{mark},{mark}", TEXT))
     assert np.flatnonzero(~motion.present).tolist() == [3]

@@ -75,6 +75,12 @@ SAVED_AS = {
     "byte-order mark and CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
     "CR": lambda text: text.replace("\n", "\r"),
     "title": lambda text: "Recorded 3 May, second take; pitch and yaw,,\n\n" + text,
+    "title that lists the columns": lambda text: (
+        "Columns: " + text.partition("\n")[0].replace(",", " ") + "\n\n" + text
+    ),
+    "header repeated": lambda text: re.sub(r"\A(.*\n)(.*\n)", r"\1\2\1", text),
+    "notes under the table": lambda text: text + "\nRecorded in May.\nChecked twice\n",
+    "code fence": lambda text: f"```csv\n{text}```\n",
     "separator line": lambda text: "sep=;\n" + text.replace(",", ";"),
     "empty rows": _by_line(lambda number, line: line + "\n" * (number % 2) + "\n,,," * (number % 3 == 0)),
     "upper case": _by_line(lambda number, line: line if number else line.upper()),
