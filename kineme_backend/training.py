@@ -47,7 +47,7 @@ def train(clips: Sequence[Clip], settings: TrainingSettings | None = None, credi
     report("Training", 2, 4)
     recogniser = fit_recogniser(chosen.clips, codebook, settings, chosen.origins)
     report("Training", 3, 4)
-    performer = fit_performer(chosen.clips, codebook, seed=seed)
+    performer = fit_performer(chosen.clips, codebook, hmms, seed=seed)
     report("Training", 4, 4)
     return Model(credit).with_parts(codebook=codebook, hmms=hmms, recogniser=recogniser, performer=performer)
 

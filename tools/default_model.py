@@ -1,6 +1,5 @@
-"""Fit the shipped model on the MPI and ReActIdle corpora: `python -m tools.default_model [PART...]`."""
+"""Fit the shipped model on the MPI and ReActIdle corpora: `python -m tools.default_model`."""
 
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,12 +8,13 @@ from kineme_backend.corpus import Clip
 from kineme_backend.formats import read_corpus
 from kineme_backend.kinemes.baum_welch import fit_hmms
 from kineme_backend.kinemes.discovery import fit_codebook
-from kineme_backend.model import DEFAULT_MODEL, Model, load_model
+from kineme_backend.model import DEFAULT_MODEL, Model
+from kineme_backend.synthesis.fitting import fit_performer
+from kineme_backend.training import fit_shipped_recogniser
 
 ROOT = Path(__file__).parents[1]
 CORPORA = ROOT.parent / "shared" / "corpora"
 OUTPUT = ROOT / "assets" / DEFAULT_MODEL
-PARTS = ("kinemes", "performer", "recogniser")
 PERFORMER_ROUNDS = 5000
 CREDIT = (
     "Fitted on the MPI Emotional Body Expressions Database (Volkova, de la Rosa, Bülthoff and Mohler 2014, "
@@ -32,25 +32,14 @@ def fit_kinemes(clips: list[Clip]) -> dict[str, object]:
     return {"codebook": codebook, "hmms": hmms}
 
 
-def main(parts: list[str]) -> None:
-    """Fit all the parts, or the named ones again."""
-    mpi = read_corpus(CORPORA / "mpi" / "manifest.csv")
-    clips = mpi + read_corpus(CORPORA / "reactidle" / "manifest.csv")
-    for part in parts or PARTS:
-        if part == "kinemes":
-            fitted = fit_kinemes(clips)
-        elif part == "performer":
-            from kineme_backend.synthesis.fitting import fit_performer
-
-            model = load_model(OUTPUT)
-            fitted = {"performer": fit_performer(clips, model.codebook, model.hmms, rounds=PERFORMER_ROUNDS)}
-        elif part == "recogniser":
-            from kineme_backend.training import fit_shipped_recogniser
-
-            fitted = {"recogniser": fit_shipped_recogniser(mpi, load_model(OUTPUT).codebook)}
-        (load_model(OUTPUT) if OUTPUT.exists() else Model(CREDIT)).with_parts(**fitted).save(OUTPUT)
+def main() -> None:
+    mpi = read_corpus(CORPORA / "mpi")
+    clips = mpi + read_corpus(CORPORA / "reactidle")
+    model = Model(CREDIT).with_parts(**fit_kinemes(clips))
+    performer = fit_performer(clips, model.codebook, model.hmms, rounds=PERFORMER_ROUNDS)
+    model.with_parts(performer=performer, recogniser=fit_shipped_recogniser(mpi, model.codebook)).save(OUTPUT)
 
 
 if __name__ == "__main__":
     with reporting():
-        main(sys.argv[1:])
+        main()

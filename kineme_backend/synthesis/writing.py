@@ -35,7 +35,7 @@ def read_timeline(path: PathLike) -> tuple[tuple[Cue, ...], tuple[Gesture, ...]]
             if gesture := Gesture.parse(span.label, span.start):
                 gestures.append(gesture)
             elif span.label.strip() not in ("", UNCERTAIN):
-                intensity = span.extra.get("intensity", "")
+                intensity = {key.strip().lower(): cell for key, cell in span.extra.items()}.get("intensity", "")
                 label = span.label if intensity == "" else f"{span.label}@{str(intensity).replace(',', '.')}"
                 cues.append(Cue.parse(label, span.start, span.end))
         except KinemeError as error:
