@@ -12,6 +12,7 @@ from .emotion.fitting import fit_recogniser
 from .emotion.lstm import require_torch
 from .emotion.recogniser import Recogniser
 from .emotion.settings import TrainingSettings
+from .errors import KinemeError
 from .kinemes.baum_welch import fit_hmms
 from .kinemes.codebook import Codebook
 from .kinemes.discovery import fit_codebook
@@ -23,11 +24,26 @@ SHIPPED_EMOTIONS = ("anger", "joy", "neutral", "sadness")
 JITTER_DEG = (0.02, 0.3)
 
 
-def train(clips: Sequence[Clip], settings: TrainingSettings | None = None, credit: str = "") -> Model:
-    """Fit a codebook, an HMM for each emotion, a recogniser and a performer. `credit` says whose data it was."""
-    from .synthesis.fitting import fit_performer
+def train(
+    clips: Sequence[Clip],
+    settings: TrainingSettings | None = None,
+    credit: str = "",
+    performer_rounds: int | None = None,
+) -> Model:
+    """Fit a codebook, an HMM for each emotion, a recogniser and a performer. `credit` says whose data it was.
+
+    More `performer_rounds` make generated motion more lifelike. The paper's methods are chosen for their recognisers,
+    so by default they get few.
+    """
+    from .synthesis.fitting import FEWEST_ROUNDS, MOST_ROUNDS, ROUNDS, fit_performer
 
     settings = settings or TrainingSettings()
+    if performer_rounds is None:
+        performer_rounds = ROUNDS if settings.method == "default" else FEWEST_ROUNDS
+    if not FEWEST_ROUNDS <= performer_rounds <= MOST_ROUNDS:
+        raise KinemeError(
+            f"the performer's rounds must be from {FEWEST_ROUNDS} to {MOST_ROUNDS}, not {performer_rounds}"
+        )
     if settings.method == "lstm":
         require_torch()
     chosen = select(clips, settings)
@@ -47,7 +63,7 @@ def train(clips: Sequence[Clip], settings: TrainingSettings | None = None, credi
     report("Training", 2, 4)
     recogniser = fit_recogniser(chosen.clips, codebook, settings, chosen.origins)
     report("Training", 3, 4)
-    performer = fit_performer(chosen.clips, codebook, hmms, seed=seed)
+    performer = fit_performer(chosen.clips, codebook, hmms, seed, performer_rounds)
     report("Training", 4, 4)
     return Model(credit).with_parts(codebook=codebook, hmms=hmms, recogniser=recogniser, performer=performer)
 

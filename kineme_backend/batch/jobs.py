@@ -33,6 +33,9 @@ def find_inputs(paths: Sequence[Path], suffixes: Collection[str]) -> list[Path]:
             files = [path]
             if path.is_dir():
                 files = sorted(f for f in path.iterdir() if f.suffix.lower() in wanted and f.name[0] != ".")
+                if files == [path / "manifest.csv"]:
+                    raise KinemeError(f"{path}: holds only a manifest; name the folder of its clips")
+                files = [file for file in files if file.name != "manifest.csv"]
         if not files:
             raise KinemeError(f"{path}: holds no file that ends in {', '.join(sorted(wanted))}")
         found += files

@@ -42,7 +42,12 @@ def _size(cell: str) -> tuple[int, int]:
     return int(width), int(height or width)
 
 
-_EXPECTED: dict[object, str] = {_number: "a number", _whole: "a whole number", _yes: "yes or no", _size: "a size such as 640x360"}
+_EXPECTED: dict[object, str] = {
+    _number: "a number",
+    _whole: "a whole number",
+    _yes: "yes or no",
+    _size: "a size such as 640x360",
+}
 Columns = dict[str, Callable[[str], Any]]
 DIRECTION: Columns = {
     "emotion": str,

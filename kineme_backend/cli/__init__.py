@@ -48,11 +48,13 @@ def main(args: list[str] | None = None) -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with reporting():
-            sys.exit(build_app(args[0])(args, prog_name="kineme", standalone_mode=False))
+            status = build_app(args[0])(args, prog_name="kineme", standalone_mode=False)
+        sys.stdout.flush()
+        sys.exit(status)
     except typer.TyperException as error:
         command = f"kineme {args[0]}" if args[0] in COMMANDS else "kineme"
         _fail(f"{' '.join(error.format_message().split())} (see `{command} --help`)", 2)
-    except KinemeError as error:
+    except (KinemeError, OSError) as error:
         _fail(str(error), 1)
 
 

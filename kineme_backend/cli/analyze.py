@@ -47,12 +47,7 @@ def command(
     from ..formats import MOTION_SUFFIXES, read_motion
     from ..model import load_model, model_path
 
-    paths, own = (
-        [path for path in find_inputs(named, MOTION_SUFFIXES) if path.name != "manifest.csv" or path in named]
-        for named in (files, baseline or [])
-    )
-    if not paths or (baseline and not own):
-        raise KinemeError("that folder holds only a manifest; name the folder of its clips")
+    paths, own = find_inputs(files, MOTION_SUFFIXES), find_inputs(baseline or [], MOTION_SUFFIXES)
     outputs = name_outputs([path.stem for path in paths], output, format, "csv") if output else [None] * len(paths)
     shared, tables = (model_path(model), *own), [table for table in (sequences, histograms) if table]
     manifests = [folder / "manifest.csv" for folder in (*files, *(baseline or ()))]

@@ -11,7 +11,6 @@ from ..kinemes.settings import CodebookSettings, Recipe
 from .options import option_group
 
 if TYPE_CHECKING:
-    from ..corpus import Clip
     from ..emotion.settings import TrainingSettings
 
 
@@ -35,11 +34,6 @@ def names(text: str | None, option: str) -> list[str] | None:
     if not (found := [name.strip() for name in text.split(",") if name.strip()]):
         raise KinemeError(f"{option} names nothing: give names with commas between them")
     return found
-
-
-def sources(corpus: Path, clips: "list[Clip]") -> list[Path]:
-    """The files that a corpus was read from, which no output may replace."""
-    return [corpus, corpus / "manifest.csv", *(Path(clip.motion.source.name) for clip in clips)]
 
 
 def _settings(

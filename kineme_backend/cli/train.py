@@ -20,6 +20,9 @@ def command(
     reading: "ReadOptions",
     emotions: Emotions = None,
     credit: Annotated[str, Option(help="Whose data this is, to be kept in the model.")] = "",
+    performer_rounds: Annotated[
+        int | None, Option(help="More make generation more lifelike.  [default: 500; 60 for the paper's methods]")
+    ] = None,
 ) -> None:
     """Learn kinemes and emotions from a corpus. The model can both label motion and generate it.
 
@@ -31,7 +34,7 @@ def command(
 
     clips = read_corpus(corpus, names(emotions, "--emotions"), reading)
     refuse_overwrite(output, corpus_files(corpus))
-    model = train(clips, settings, credit)
+    model = train(clips, settings, credit, performer_rounds)
     model.save(output)
     states = ", ".join(f"{emotion} {len(hmm.start)}" for emotion, hmm in model.hmms.by_emotion.items())
     print(f"{output}: method {settings.method}, {len(model.codebook.names)} kinemes, HMM states: {states}")

@@ -50,14 +50,11 @@ def command(
     Example: kineme train-detector annotated/manifest.csv -o detector.kineme
     """
     from ..files import refuse_overwrite
-    from ..formats import read_corpus
+    from ..formats.manifest import corpus_files, read_corpus
     from ..movement.training import train_detector
-    from .learning import sources
 
     clips = read_corpus(corpus, options=reading, tier=tier)
-    folder = corpus if corpus.is_dir() else corpus.parent
-    labels = [folder / clip.extra.get("labels", "") for clip in clips]
-    refuse_overwrite(output, [*sources(corpus, clips), folder / "manifest.csv", *labels])
+    refuse_overwrite(output, corpus_files(corpus))
     model = train_detector(clips, settings, credit)
     model.save(output)
     space = {"angles": "3D angles", "picture": "2D positions"}[model.detector.space]

@@ -1,17 +1,12 @@
 """From a file's own axes and Euler orders to Kineme's angles."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..arrays import Array
 from ..errors import KinemeError
-from ..motion import to_angles
-from ..retarget.quaternions import about_axes, as_rotation
-
-if TYPE_CHECKING:
-    from scipy.spatial.transform import Rotation
+from ..retarget.quaternions import about_axes, to_angles
 
 _BLOCK = 100_000
 
@@ -38,22 +33,19 @@ def subject_axes(up: Array, forward: Array | None, name: str) -> Array:
     return np.array([np.cross(up, forward), up, forward])
 
 
-def angles_of(values: Array, rotation: Callable[[Array], "Rotation"], axes: Array | None = None) -> Array:
-    """(n, 3) degrees from (n, k) values, whose complete rows `rotation` turns into rotations about the file's axes."""
-    from scipy.spatial.transform import Rotation
-
+def angles_of(values: Array, rotation: Callable[[Array], Array], axes: Array | None = None) -> Array:
+    """(n, 3) degrees from (n, k) values, whose complete rows `rotation` makes w, x, y, z about the file's axes."""
     angles = np.full((len(values), 3), np.nan)
     complete = np.flatnonzero((np.abs(values) < 1e9).all(axis=1))
     for start in range(0, len(complete), _BLOCK):
         rows = complete[start : start + _BLOCK]
         turns = rotation(values[rows])
         if axes is not None:
-            quaternions = turns.as_quat()
-            turns = Rotation.from_quat(np.c_[quaternions[:, :3] @ axes.T, quaternions[:, 3]])
+            turns = np.c_[turns[:, 0], turns[:, 1:] @ axes.T]
         angles[rows] = to_angles(turns)
     return angles
 
 
-def from_euler(order: str, degrees: Array) -> "Rotation":
+def from_euler(order: str, degrees: Array) -> Array:
     """(n, 3) degrees about X, Y and Z, applied in `order` from the outermost in."""
-    return as_rotation(about_axes(order, np.radians(degrees)))
+    return about_axes(order, np.radians(degrees))

@@ -4,13 +4,12 @@ import re
 from typing import TextIO
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ..arrays import Array
 from ..errors import KinemeError
 from ..motion import HeadMotion, Source
 from ..progress import log
-from ..retarget.quaternions import about_axes, as_rotation, product
+from ..retarget.quaternions import about_axes, product
 from .axes import angles_of, direction_name
 from .bvh_skeleton import find_neck, lenient_number, read_hierarchy
 from .bvh_writer import MISSING, OWN_ROOT
@@ -44,10 +43,10 @@ def read_bvh(file: TextIO, options: ReadOptions) -> HeadMotion:
     _check_count(rows, len(values), int(declared))
     values[values[:, len(columns) :].any(axis=1)] = np.nan
 
-    def rotation(block: Array) -> Rotation:
+    def rotation(block: Array) -> Array:
         turns = zip("".join(axis for own in turning for axis in own), np.radians(block).T, strict=False)
         factors = (about_axes(axis, np.broadcast_to(angle[:, None], (len(block), 3))) for axis, angle in turns)
-        return as_rotation(product(*factors))
+        return product(*factors)
 
     details = {
         "joints": ", ".join(joint.name for joint in neck),

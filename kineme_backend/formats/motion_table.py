@@ -9,6 +9,7 @@ from ..arrays import Array
 from ..errors import KinemeError
 from ..motion import AXES, HeadMotion
 from ..progress import log
+from ..retarget.quaternions import normalised
 from .axes import angles_of, direction, from_euler, subject_axes
 from .openface import POSE
 from .options import ReadOptions
@@ -115,14 +116,12 @@ def _from_euler(samples: Samples, roles: tuple[str, ...], own: bool) -> Array:
 
 
 def _from_quaternions(samples: Samples) -> Array:
-    from scipy.spatial.transform import Rotation
-
-    quaternions = samples.stack("qx", "qy", "qz", "qw").clip(-1e9, 1e9)
+    quaternions = samples.stack("qw", "qx", "qy", "qz").clip(-1e9, 1e9)
     lengths = np.linalg.norm(quaternions, axis=1)
     quaternions[lengths < 1e-6] = np.nan
     if (lengths > 1e-6).any() and np.median(np.abs(lengths[lengths > 1e-6] - 1)) > 0.05:
         raise KinemeError(f"{samples.table.name}: its w, x, y and z are not unit quaternions; check --columns")
-    return angles_of(quaternions, Rotation.from_quat, _axes(samples))
+    return angles_of(quaternions, normalised, _axes(samples))
 
 
 def write_motion_table(motion: HeadMotion, path: Path) -> None:

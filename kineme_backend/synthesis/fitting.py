@@ -20,7 +20,7 @@ from .traits import Cast, load_traits
 
 UNITS, LAYERS, GAUSSIANS = 96, 2, 4
 BATCH = 512
-ROUNDS = 500
+FEWEST_ROUNDS, ROUNDS, MOST_ROUNDS = 60, 500, 100_000
 MAX_PASSES = 30
 """Over the examples. More would learn a small corpus by heart."""
 RATE = 6e-3
@@ -61,7 +61,7 @@ def fit_performer(
         gains=np.ones(MANNER),
         usual_manner=examples.manners.mean(axis=0),
     )
-    rounds = int(np.clip(MAX_PASSES * examples.size / BATCH, min(rounds, 60), rounds))
+    rounds = int(np.clip(MAX_PASSES * examples.size / BATCH, min(rounds, FEWEST_ROUNDS), rounds))
     learn_motion(performer, examples, rounds, RATE, rng)
     _learn_gate(performer, examples, min(rounds // 2, 1500), 4 * RATE, rng)
     phrases = rounds // ROUNDS_A_REHEARSED_PHRASE

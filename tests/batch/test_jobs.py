@@ -89,7 +89,7 @@ def test_clashing_outputs_are_refused_before_any_work():
 
 
 def test_folders_give_their_motion_files_and_take_the_results():
-    for name in ["b.CSV", "a.csv", "._a.csv", "notes.md"]:
+    for name in ["b.CSV", "a.csv", "._a.csv", "notes.md", "manifest.csv"]:
         Path(name).touch()
     assert find_inputs([Path(), Path("x.bvh")], [".csv"]) == [Path("a.csv"), Path("b.CSV"), Path("x.bvh")]
     with pytest.raises(KinemeError, match="holds no file"):

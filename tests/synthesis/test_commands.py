@@ -22,7 +22,7 @@ def written(path):
 @pytest.mark.parametrize("name", ["clip.csv", "clip.bvh"])
 def test_every_option_reaches_the_motion(kineme, tmp_path, voice, name):
     (tmp_path / "cues.csv").write_text(
-        "start,end,label,intensity\n0,2,sad,3\n2,3,uncertain,\n3,3,nod x2,\n4,6,joy+fear,\n"
+        "start,end,label,Intensity\n0,2,sad,3\n2,3,uncertain,\n3,3,nod x2,\n4,6,joy+fear,\n"
     )
     options = "--emotion angry --intensity 1.5 --seed 7 --fps 24 --loop --listening --timeline cues.csv --transition 2"
     options += " --gesture turn-right@5 --amount 1,0.5,0.8 --tempo 1.2 --stillness 0.2"
