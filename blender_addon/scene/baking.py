@@ -1,4 +1,4 @@
-"""An armature's layered animation as one plain action, for formats that hold nothing else. It cannot be undone."""
+"""An object's layered animation as one plain action, for formats that hold nothing else. It cannot be undone."""
 
 from typing import Any
 
@@ -14,26 +14,30 @@ from .evaluation import live_tracks, posed, properties, rotations
 FEW_BONES = 16
 
 
-def flatten(armature: Any, scene: Any) -> None:
+def flatten(item: Any, scene: Any) -> None:
     """Bake what the NLA plays into the active action, and remove the tracks that played."""
-    data, frames = armature.animation_data, _frames(scene)
+    data, frames = item.animation_data, _frames(scene)
     paths = {path for path, _ in stack.keyed_by(stack.live_strips(data))}
-    bones = {bone.name: rotation_path(bone) for bone in armature.pose.bones if rotation_path(bone) in paths}
-    values = {bones[name]: found for name, found in rotations(armature, scene, list(bones), frames).items()}
-    others = [path for path in sorted(paths - set(values)) if _is_number(armature, path)]
-    values |= properties(armature, scene, others, frames)
+    bones = {bone.name: rotation_path(bone) for bone in _bones(item) if rotation_path(bone) in paths}
+    values = {bones[name]: found for name, found in rotations(item, scene, list(bones), frames).items()}
+    others = [path for path in sorted(paths - set(values)) if _is_number(item, path)]
+    values |= properties(item, scene, others, frames)
     for track in live_tracks(data):
         data.nla_tracks.remove(track)
-    sharing = (item.animation_data for item in scene.objects if item.pose and item != armature)
+    sharing = (other.animation_data for other in scene.objects if other != item)
     if not curves.playing(data):
-        curves.assign(data, curves.new_action("Kineme", armature))
+        curves.assign(data, curves.new_action("Kineme", item))
     elif any(other and other.action == data.action for other in sharing):
         curves.assign(data, data.action.copy())
     data.action_blend_type, data.action.use_frame_range = "REPLACE", False
     for path, columns in values.items():
         for index, column in enumerate(columns.T):
             _key(data, (path, index), frames, column)
-    _key_pose(armature, np.unique(frames[[0, -1]]))
+    _key_pose(item, np.unique(frames[[0, -1]]))
+
+
+def _bones(item: Any) -> Any:
+    return item.pose.bones if item.pose else ()
 
 
 def _frames(scene: Any) -> Array:
@@ -51,7 +55,7 @@ def _transform_paths(bone: Any) -> tuple[str, str, str]:
 def _key_pose(armature: Any, frames: Array) -> None:
     """A clip starts from the rest pose, so what is posed but not keyed gets keys."""
     keyed = curves.playing(armature.animation_data)
-    moved = (bone for bone in armature.pose.bones if not np.allclose(bone.matrix_basis, np.eye(4), atol=1e-6))
+    moved = (bone for bone in _bones(armature) if not np.allclose(bone.matrix_basis, np.eye(4), atol=1e-6))
     for path in [path for bone in moved for path in _transform_paths(bone)]:
         for index, value in enumerate(armature.path_resolve(path)):
             if (path, index) not in keyed:
@@ -92,7 +96,7 @@ def bake_few_constraints(armature: Any, scene: Any) -> None:
 
 def keys_say_all(item: Any) -> bool:
     """Whether an object's keys mean in glTF what they do here. Copying them is several times as fast as sampling."""
-    if any(owner.constraints for owner in (item, *(item.pose.bones if item.pose else ()))):
+    if any(owner.constraints for owner in (item, *_bones(item))):
         return False
     shapes = getattr(item.data, "shape_keys", None)
     for data in filter(None, (item.animation_data, shapes and shapes.animation_data)):

@@ -32,7 +32,7 @@ def posed(
     with ExitStack() as cleanup:
         stage, doubles = bpy.data.scenes.new("Kineme"), [item.copy() for item in (armature, *others)]
         cleanup.callback(bpy.data.batch_remove, [stage, *doubles])
-        if armature.data.pose_position != "POSE":
+        if armature.pose and armature.data.pose_position != "POSE":
             cleanup.callback(setattr, armature.data, "pose_position", "REST")
             armature.data.pose_position = "POSE"
         stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base

@@ -13,6 +13,7 @@ from kineme_backend.retarget.settings import LAST_FRAME
 
 from . import curves, gltf, stack
 from .baking import bake_few_constraints, flatten, keys_say_all
+from .evaluation import live_tracks
 from .importing import operator
 
 TASK = "Exporting"
@@ -28,7 +29,9 @@ def export_file(path: Path, scene: Any, armature: Any) -> None:
     data = armature.animation_data
     stashed = [strip for track in data.nla_tracks if track.mute for strip in track.strips]
     clips = [strip for strip in stashed if strip.action not in (None, data.action)]
-    flatten(armature, scene)
+    for item in scene.objects:
+        if item == armature or (live_tracks(item.animation_data) and not item.library):
+            flatten(item, scene)
     is_fbx = path.suffix.lower() == ".fbx"
     if not (clips or is_fbx):
         bake_few_constraints(armature, scene)

@@ -185,6 +185,8 @@ def _apply(armature: Any, motion: HeadMotion, scene: Any, settings: LayerSetting
     last = last_frame(motion, scene, first)
     if reason := obstacle(armature):
         raise KinemeError(reason)
+    if path := stack.partly_keyed(armature):
+        raise KinemeError(f"{armature.name}: only a part of {path} has keys, and the NLA would reset the rest; key it")
     if settings.look_at and scene.objects.get(settings.look_at, armature) == armature:
         raise KinemeError(f"the scene has no other object named {settings.look_at!r} to look at")
     shown = scene.frame_start, scene.frame_end

@@ -68,6 +68,19 @@ def remove_strip(data: Any, track: Any, strip: Any) -> None:
     curves.discard(action)
 
 
+def partly_keyed(armature: Any) -> str | None:
+    """The path of a quaternion with some channels keyed and others only posed. The NLA would reset those."""
+    data = armature.animation_data
+    keyed = curves.playing(data) if data and not live_strips(data) else {}
+    for owner in (item for item in (armature, *armature.pose.bones) if item.rotation_mode == "QUATERNION"):
+        path = owner.path_from_id("rotation_quaternion")
+        free = {(path, index): value for index, value in enumerate(owner.rotation_quaternion)}
+        free = {channel: value for channel, value in free.items() if channel not in keyed}
+        if len(free) < 4 and any(abs(value - _default(channel)) > 1e-4 for channel, value in free.items()):
+            return str(path)
+    return None
+
+
 def make_room(armature: Any, scene: Any, bones: Sequence[Any], ours: Sequence[Any]) -> None:
     """Get the stack ready for a layer on these bones. `ours` holds the layer's strip, if it has one already."""
     data = armature.animation_data or armature.animation_data_create()
@@ -155,6 +168,8 @@ def give_back(armature: Any, ours: set[curves.Channel]) -> None:
     """Undo `make_room`, once our strip with the channels `ours` is gone, as far as the animator's newer keys allow."""
     data, held, pose = armature.animation_data, marked(armature, HELD), _held_pose(armature)
     keyed = set(curves.playing(data)) | keyed_by(live_strips(data, [strip for _, strip in held]))
+    # Combining writes a quaternion as a whole, also where only some of its channels have keys.
+    ours = ours | {(path, index) for path, _ in keyed if path.endswith("rotation_quaternion") for index in range(4)}
     _set_pose(armature, {channel: pose.get(channel, _default(channel)) for channel in (ours | set(pose)) - keyed})
     if all(value == _default(channel) for channel, value in pose.items() if channel in keyed):
         for track, strip in held:

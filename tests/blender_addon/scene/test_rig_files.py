@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 from kineme_blender.scene import curves
 from kineme_blender.scene.clock import set_frame_rate
-from kineme_blender.scene.layer import apply_motion
+from kineme_blender.scene.layer import apply_motion, remove_layer
 from scipy.spatial.transform import Rotation
 
 from kineme_backend.applying import apply
 from kineme_backend.errors import KinemeError
 from kineme_backend.formats import write_motion
 from kineme_backend.motion import HeadMotion, to_angles, to_rotation
+from kineme_backend.retarget.settings import RigChoice
 from tests.blender_addon.scene.rigs import (
     animate,
     build_rig,
@@ -236,3 +237,34 @@ def test_an_empty_file_and_a_linked_character_are_named_as_such(scene, tmp_path)
     bpy.context.scene["crowd"] = linked.objects[0]
     with pytest.raises(KinemeError, match="make a library override"):
         apply(swaying(), tmp_path / "out.blend", rig=save(tmp_path / "shot.blend"))
+
+
+def test_the_layers_of_other_characters_and_props_reach_a_gltf(scene, tmp_path):
+    for name in "Hero", "Extra":
+        skin(rig := build_rig(scene, name=name))
+    apply_motion(rig, swaying(), scene)
+    scene.collection.objects.link(prop := bpy.data.objects.new("Prop", None))
+    for frame, prop.location.x in (1, 0), (25, 3):
+        prop.keyframe_insert("location", frame=frame)
+    push_down(prop)
+    apply(swaying(), tmp_path / "out.glb", rig=RigChoice(save(tmp_path / "two.blend"), "Hero"))
+    load(tmp_path / "out.glb")
+    for name in "Hero", "Extra":
+        assert degrees_off(turned(bpy.data.objects[name], frames=range(1, 26)), MOTION) < 0.1
+    assert bpy.data.objects["Prop"].location.x == pytest.approx(3)
+
+
+def test_a_partly_keyed_quaternion_comes_back_or_is_refused(scene):
+    rig = build_rig(scene)
+    hand = rig.pose.bones["hand.L"]
+    hand.rotation_quaternion.x = 0.8
+    hand.keyframe_insert("rotation_quaternion", index=1)
+    apply_motion(rig, swaying(), scene)
+    scene.frame_set(2)
+    remove_layer(rig)
+    scene.frame_set(3)
+    assert hand.rotation_quaternion[:] == pytest.approx((1, 0.8, 0, 0))
+    hand.rotation_quaternion.z = 0.3
+    with pytest.raises(KinemeError, match=r"only a part of .*hand\.L"):
+        apply_motion(rig, swaying(), scene)
+    assert not rig.animation_data.nla_tracks
