@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -117,12 +116,6 @@ def kineme_importer(path: str) -> Callable[[], object]:
     return work
 
 
-def kineme_importer_loaded(path: str) -> Callable[[], object]:
-    for module in "kineme_backend.formats.bvh", "kineme_blender.scene.layer":
-        import_module(module)
-    return kineme_importer(path)
-
-
 def long_bvh(folder: Path) -> Iterator[list[object]]:
     def in_blender(importer: Callable[..., object]) -> tuple[float, float, float]:
         wall, peak = process(sys.executable, "-m", __spec__.name, importer.__name__, take, folder / "time")
@@ -130,11 +123,9 @@ def long_bvh(folder: Path) -> Iterator[list[object]]:
 
     write_bvh(take := folder / "take.bvh")
     theirs, (_, first, inside_peak) = in_blender(blender_importer), in_blender(kineme_importer)
-    loaded = in_blender(kineme_importer_loaded)[1]
     wall, peak = process(*KINEME, "apply", take, "-o", folder / "take.blend")
     yield ["Whole process, seconds (only Kineme also saves a .blend)", theirs[0], wall, theirs[0] / wall]
-    yield ["Inside Blender, seconds", theirs[1], loaded, theirs[1] / loaded]
-    yield ["The same as a session's first use, which loads SciPy", theirs[1], first, theirs[1] / first]
+    yield ["Inside Blender, on first use, seconds", theirs[1], first, theirs[1] / first]
     yield ["Peak MB, whole process", theirs[2], peak, theirs[2] / peak]
     yield ["Peak MB, inside Blender", theirs[2], inside_peak, theirs[2] / inside_peak]
 

@@ -116,7 +116,7 @@ class Solver:
         ]
         chests, heads, targets = np.array(rows).swapaxes(0, 1)
         chest = neck.turned(neck.chest, chests) if neck.chest else quat.IDENTITY
-        offsets = quat.as_rotation(chest).inv().apply((targets - heads)[:, :3, 3] @ neck.axes)
+        offsets = quat.seen_from(chest, np.c_[np.zeros(len(heads)), (targets - heads)[:, :3, 3] @ neck.axes])[:, 1:]
         # The line of sight starts at the height of the eyes.
         bones = self.armature.data.bones
         for eye in neck.eyes[:1]:

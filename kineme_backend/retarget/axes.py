@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array
-from .chain import SIDES, Chain
+from .chain import Chain
 from .skeleton import Skeleton
 
 SNAP = np.cos(np.radians(10))
@@ -47,12 +47,8 @@ def _spine(skeleton: Skeleton, chain: Chain, upright: Array) -> Array:
 
 def _across(skeleton: Skeleton) -> tuple[Array, bool]:
     """From one side to the other, and whether the names say that it points left."""
-    sides: dict[tuple[str, ...], dict[int, Array]] = {}
-    for words, head in zip(skeleton.words, skeleton.heads, strict=True):
-        for side in SIDES.keys() & words:
-            sides.setdefault(tuple(word for word in words if word != side), {})[SIDES[side]] = head
-    if pairs := [pair[1] - pair[-1] for pair in sides.values() if len(pair) == 2]:
-        return np.sum(pairs, axis=0), True
+    if pairs := skeleton.sided_pairs(range(len(skeleton.names))):
+        return np.sum([skeleton.heads[left] - skeleton.heads[right] for left, right in pairs], axis=0), True
     if skeleton.limbs:
         one, other = (skeleton.heads[skeleton.branch(joint)].mean(axis=0) for joint in skeleton.limbs[-1].pair)
         return one - other, False

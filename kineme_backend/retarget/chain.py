@@ -172,6 +172,7 @@ def _count_necks(skeleton: Skeleton, above: list[int]) -> int:
         return necks[-1]
     if len(skeleton.limbs) == 2 and skeleton.limbs[1].joint in above:
         return above.index(skeleton.limbs[1].joint)
-    if forks := [count for count, joint in enumerate(above[:4]) if skeleton.carries_limbs(joint)]:
-        return forks[0]
-    return int(len(above) > 1 and not _named(skeleton, above[0], TRUNK))
+    # With one pair of limbs, those may be the legs.
+    if len(above) < 2 or _named(skeleton, above[0], TRUNK):
+        return 0
+    return next((count for count, joint in enumerate(above[:4]) if skeleton.carries_limbs(joint)), 1)

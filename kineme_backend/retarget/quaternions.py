@@ -5,14 +5,10 @@ and loading it takes longer than keying ten minutes.
 """
 
 from functools import reduce
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..arrays import Array
-
-if TYPE_CHECKING:
-    from scipy.spatial.transform import Rotation
 
 IDENTITY = np.array([1.0, 0, 0, 0])
 
@@ -88,12 +84,6 @@ def from_matrix(matrices: Array) -> Array:
     form[..., 0, 0], form[..., 1:, 0] = trace, axes[..., [1, 2, 0], [2, 0, 1]] - axes[..., [2, 0, 1], [1, 2, 0]]
     form[..., 1:, 1:] = axes + np.swapaxes(axes, -1, -2) - trace[..., None, None] * np.eye(3)
     return np.asarray(np.linalg.eigh(form, "L")[1][..., -1])
-
-
-def as_rotation(rotation: Array) -> "Rotation":
-    from scipy.spatial.transform import Rotation
-
-    return Rotation.from_quat(rotation[..., [1, 2, 3, 0]])
 
 
 def continuous(series: Array) -> Array:

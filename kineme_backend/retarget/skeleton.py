@@ -1,6 +1,7 @@
 """A skeleton at rest, as plain names, parents and positions."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -9,6 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
+
+_SIDE = re.compile(r".*?(left|right|\b[lr]\b)|([lr])")
+"""Names in one letter case, such as `LEFTARM` and `lfemur`, do not fall into words."""
 
 
 def words(name: str) -> list[str]:
@@ -58,6 +62,15 @@ class Skeleton:
         for member in found:
             found += self.children[member]
         return found
+
+    def sided_pairs(self, joints: Iterable[int]) -> list[tuple[int, int]]:
+        """Each left and right joint among these whose names differ only in the side."""
+        sides: dict[str, dict[str, int]] = {}
+        for joint in joints:
+            if found := _SIDE.match(text := " ".join(self.words[joint])):
+                start, end = found.span(found.lastindex or 0)
+                sides.setdefault(text[:start] + text[end:], {})[text[start]] = joint
+        return [(pair["l"], pair["r"]) for pair in sides.values() if len(pair) == 2]
 
     @cached_property
     def limbs(self) -> list[Limbs]:

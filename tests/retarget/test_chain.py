@@ -140,3 +140,19 @@ def test_a_spare_leg_is_no_neck():
     hung = Skeleton(body.names, (body.names.index("floor"), *body.parents[1:]), body.heads)
     with pytest.raises(KinemeError, match="found no head"):
         find_chain(nameless(hung)[0])
+
+
+def test_a_head_straight_on_an_armless_chest_is_measured_against_it():
+    body = figure("chest", "head")
+    kept = [joint for joint, name in enumerate(body.names) if "arm" not in name]
+    parents = tuple(kept.index(body.parents[joint]) if joint else -1 for joint in kept)
+    chain = find_chain(Skeleton(tuple(body.names[joint] for joint in kept), parents, body.heads[kept]))
+    assert (chain.chest, chain.bones) == ("chest", ("head",))
+
+
+@pytest.mark.parametrize("sides", [("LEFT", "RIGHT"), ("left", "right"), ("l", "r")])
+def test_sides_in_one_letter_case_show_that_a_bust_faces_backward(sides):
+    body, back = figure("chest", "neck", "head", legs=False), np.diag([-1, 1, -1])
+    names = [sides[name.endswith("R")] + name[:-2] if "." in name else name for name in body.names]
+    skeleton = Skeleton(tuple(map(str.upper, names) if sides[0].isupper() else names), body.parents, body.heads @ back)
+    assert body_axes(skeleton, find_chain(skeleton)) == pytest.approx(back)

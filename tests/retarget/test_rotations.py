@@ -14,8 +14,12 @@ from kineme_backend.retarget.reduction import reduce_keys
 ORDERS = ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
 
 
+def as_rotation(quaternions):
+    return Rotation.from_quat(quaternions[..., [1, 2, 3, 0]])
+
+
 def same(found, rotation):
-    return (quat.as_rotation(found).inv() * rotation).magnitude().max() < 1e-7
+    return (as_rotation(found).inv() * rotation).magnitude().max() < 1e-7
 
 
 def test_quaternions_agree_with_scipy():
@@ -34,7 +38,7 @@ def test_euler_angles_agree_with_scipy_and_survive_gimbal_lock(order):
     assert found[:, list(map("XYZ".index, order))] == pytest.approx(turns.as_euler(order))
     found[:, "XYZ".index(order[1])] = np.sign(found[:, 0]) * np.pi / 2
     locked = quat.about_axes(order, found)
-    assert same(quat.about_axes(order, quat.to_axes(order, locked)), quat.as_rotation(locked))
+    assert same(quat.about_axes(order, quat.to_axes(order, locked)), as_rotation(locked))
 
 
 @pytest.mark.parametrize("order", ORDERS)
@@ -48,7 +52,7 @@ def test_an_euler_layer_reaches_any_pose_without_a_jump(order):
     wanted = to_quaternions(order, other + np.linspace(0, 8, 2000)[:, None])
     channels = Channels(order, under, under)
     layer = channels.layer_for(wanted)
-    assert same(channels.rotation_with(layer), quat.as_rotation(wanted))
+    assert same(channels.rotation_with(layer), as_rotation(wanted))
     assert np.abs(np.diff(layer, axis=0)).max() < 0.2
 
 
