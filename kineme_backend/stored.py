@@ -33,14 +33,14 @@ def from_plain(hint: Any, value: Any, name: str, sizes: dict[str, int] | None = 
     if origin in (Union, UnionType):
         if value is None and type(None) in args:
             return None
-        kind = value.get(KIND) if isinstance(value, dict) else None
+        kind = _kind(value)
         chosen = next((arg for arg in args if is_dataclass(arg) and getattr(arg, "__name__", "") == kind), args[0])
         return from_plain(chosen, value, name, sizes)
     if origin is Annotated and isinstance(value, np.ndarray):
         return _checked_array(value, args[1].split(), name, sizes)
     if isinstance(hint, type) and is_dataclass(hint) and isinstance(value, dict):
         names = {f.name for f in fields(hint)}
-        if value.get(KIND) == hint.__name__ and set(value) == names | {KIND}:
+        if _kind(value) == hint.__name__ and set(value) == names | {KIND}:
             hints, own = get_type_hints(hint, include_extras=True), dict[str, int]()
             return hint(**{key: from_plain(hints[key], value[key], f"{name}.{key}", own) for key in sorted(names)})
     if origin is dict and isinstance(value, dict):
@@ -56,6 +56,10 @@ def from_plain(hint: Any, value: Any, name: str, sizes: dict[str, int] | None = 
     if hint in (int, str, bool) and type(value) is hint:
         return value
     raise ValueError(f"{name} is not what this version stores there")
+
+
+def _kind(value: Any) -> str:
+    return str(value.get(KIND)) if isinstance(value, dict) else ""
 
 
 def _checked_array(array: Any, shape: list[str], name: str, sizes: dict[str, int]) -> Any:

@@ -130,6 +130,8 @@ class Preview:
         self.canvas = Canvas(size[0] * self.scale, size[1] * self.scale)
         self.background = (*(channel ** (1 / 2.2) for channel in (scene.world.color if scene.world else BACKDROP)), 1)
         self.surfaces: dict[tuple[Any, ...], _Surface] = {}
+        # How a quad is split depends on its pose, so settle that before any take has posed the rig.
+        self()
 
     def __call__(self) -> Array:
         graph, shader = bpy.context.evaluated_depsgraph_get(), _shader()

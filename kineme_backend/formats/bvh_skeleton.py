@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import KinemeError
 from ..retarget.axes import body_axes
-from ..retarget.chain import SIDES, Chain, find_chain
+from ..retarget.chain import Chain, find_chain
 from ..retarget.skeleton import Skeleton
 from .axes import direction, direction_name, subject_axes
 from .limits import MAX_JOINTS, MAX_NESTING
@@ -17,7 +17,6 @@ from .rows import Rows, next_line, to_number
 
 _BRACE = re.compile("[{}]")
 _KEYWORD = re.compile(r"(?<![^\s{}])(root|joint|end(?:\s*site)?|offset|channels)(?![^\s{}])|[{}]", re.IGNORECASE)
-_SIDE = re.compile(r".*?(left|right|\b[lr]\b)|([lr])")
 _CHANNEL = re.compile("[xyz](rotation|position|scale)")
 
 
@@ -133,15 +132,9 @@ def _facing(skeleton: Skeleton, chain: Chain, line: list[int], up: Array, height
 
     Where each joint has its own axes, as when X runs along the bone, only those nearest the chest share the neck's.
     """
-    sides: dict[str, dict[int, int]] = {}
     chest = line[min(len(chain.bones), len(line) - 1)]
-    for joint in [*skeleton.branch(chest), *skeleton.branch(line[-1])]:
-        # Names in one letter case, such as `LEFTARM` and `lfemur`, do not fall into words.
-        if found := _SIDE.match(text := " ".join(skeleton.words[joint])):
-            start, end = found.span(found.lastindex or 0)
-            sides.setdefault(text[:start] + text[end:], {})[SIDES[text[start:end]]] = joint
-    for pair in (pair for pair in sides.values() if len(pair) == 2):
-        forward = np.cross(skeleton.heads[pair[1]] - skeleton.heads[pair[-1]], up)
+    for left, right in skeleton.sided_pairs([*skeleton.branch(chest), *skeleton.branch(line[-1])]):
+        forward = np.cross(skeleton.heads[left] - skeleton.heads[right], up)
         if (length := np.linalg.norm(forward)) > 0.05 * height:
             # Bodies are a little uneven, but a rest pose can also stand at any angle.
             nearest = direction(direction_name(forward).lower())
