@@ -60,7 +60,7 @@ def feature_count(settings: CodebookSettings) -> int:
 
 def describe(windows: Array, settings: CodebookSettings) -> Array:
     """(n, window, 3) degrees as (n, features) non-negative numbers."""
-    series = np.ascontiguousarray(np.swapaxes(windows, 1, 2), float)
+    series = np.ascontiguousarray(windows.swapaxes(1, 2), float)
     return _as_in_paper(series) if settings.recipe == "paper" else _as_movement(series)
 
 
@@ -78,7 +78,7 @@ def _as_movement(series: Array) -> Array:
     """
     series, frames = series * AXIS_WEIGHTS, series.shape[2]
     first, last = series[..., :1], series[..., -1:]
-    net = (last - first) * np.sqrt(frames) / 2
+    net = (last - first) * (frames**0.5 / 2)
     above, below = series - np.maximum(first, last), np.minimum(first, last) - series
     described = _joined(net, -net, RETURN_WEIGHT * above, RETURN_WEIGHT * below)
     # Only small windows keep their size, or a few large movements would claim most of the kinemes.
@@ -87,5 +87,5 @@ def _as_movement(series: Array) -> Array:
 
 
 def _joined(*parts: Array) -> Array:
-    joined = np.hstack([part.reshape(len(part), 3 * part.shape[2]) for part in parts])
+    joined = np.concatenate([part.reshape(len(part), 3 * part.shape[2]) for part in parts], axis=1)
     return np.asarray(np.maximum(joined, 0, out=joined))

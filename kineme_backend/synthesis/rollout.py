@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ..arrays import Array
 from ..errors import KinemeError
@@ -54,6 +55,8 @@ class Plan:
         return cls(contexts, mixes, np.zeros((len(mixes), kinemes)), np.full(len(mixes), -1), np.ones(len(mixes)))
 
 
+# On products this small, handing work to BLAS's threads takes longer than the work.
+@ThreadpoolController().wrap(limits=1, user_api="blas")
 def roll_out(
     plan: Plan, network: Network, codebook: Codebook, hmms: Sequence[Hmm], rng: np.random.Generator
 ) -> tuple[Array, Array]:

@@ -1,7 +1,9 @@
 """A video's frames at their true times, as a player shows them: upright and with square pixels."""
 
 from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import av
@@ -16,6 +18,7 @@ from ..progress import log, steps
 
 # Their first plane is a grey picture already.
 LUMA_FIRST = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12"}
+FRAMES_AHEAD = 8
 # Before PyAV 19, a title that is not UTF-8 would stop the reading.
 ANY_TITLE: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
@@ -76,24 +79,29 @@ def read_frames(path: PathLike, task: str) -> Iterator[Frame]:
         if not file.peek(1):
             raise KinemeError(f"{path}: not a video: the file is empty")
         try:
-            with av.open(file, "r", options={"protocol_whitelist": "none"}, **ANY_TITLE) as container:
-                yield from _frames(container, path, task)
+            with (
+                av.open(file, "r", options={"protocol_whitelist": "none"}, **ANY_TITLE) as container,
+                ThreadPoolExecutor(1) as decoder,
+            ):
+                yield from _frames(container, decoder, path, task)
         except av.FFmpegError as error:
             raise KinemeError(f"{path}: not a video, or damaged or cut short ({error.strerror})") from error
 
 
-def _frames(container: Any, path: PathLike, task: str) -> Iterator[Frame]:
+def _frames(container: Any, decoder: Executor, path: PathLike, task: str) -> Iterator[Frame]:
     stream = container.streams.best("video")
     # FFmpeg would show a text file as a terminal's screen.
     if stream is None or stream.codec_context is None or container.format.name == "tty":
         raise KinemeError(f"{path}: not a video: it holds no pictures that can be decoded")
     stream.codec_context.thread_type = "AUTO"
+    # One core is left for whoever uses the frames.
+    stream.codec_context.thread_count = min(max(cv2.getNumberOfCPUs() - 1, 1), 16)
     rate = float(stream.guessed_rate or stream.average_rate or 25)
     duration_s = (container.duration or 0) / av.time_base
     total = stream.frames or round(duration_s * float(stream.average_rate or rate)) or None
     aspect, reformatter = float(stream.sample_aspect_ratio or 1), VideoReformatter()
     start, time = (container.start_time or 0) / av.time_base, None
-    for number, decoded in enumerate(steps(_decode(container, stream, path), task, total)):
+    for number, decoded in enumerate(steps(_ahead(_decode(container, stream, path), decoder), task, total)):
         stamp = None if decoded.pts is None else max(decoded.time - start, 0.0)
         if stamp is None or (time is not None and stamp <= time):
             stamp = 0.0 if time is None else time + 1 / rate
@@ -103,6 +111,14 @@ def _frames(container: Any, path: PathLike, task: str) -> Iterator[Frame]:
         raise KinemeError(f"{path}: not a video, or damaged or cut short (no frame could be decoded)")
     if time + 1 < duration_s:
         log.warning(f"{path}: its pictures end at {time:.1f} of {duration_s:.1f} s; it may have been cut short")
+
+
+def _ahead(frames: Iterator[Any], decoder: Executor) -> Iterator[Any]:
+    """Decode the next few frames while these are used: FFmpeg's own threads work only while they are fed."""
+    coming = decoder.submit(list, islice(frames, FRAMES_AHEAD))
+    while ready := coming.result():
+        coming = decoder.submit(list, islice(frames, FRAMES_AHEAD))
+        yield from ready
 
 
 def _decode(container: Any, stream: Any, path: PathLike) -> Iterator[Any]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ..arrays import Array
 from .face_models import DETECTOR, MESH
@@ -75,11 +76,12 @@ def same_place(one: Array, other: Array) -> bool:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """On pictures this small, OpenCV's threads mostly wait for each other, and take cores from the decoder."""
+    """On pictures this small, OpenCV's and BLAS's threads mostly wait, and take cores from the decoder."""
     threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
     try:
-        yield
+        with threadpool_limits(1, "blas"):
+            yield
     finally:
         cv2.setNumThreads(threads)
 
