@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-NAMES = sorted(path.stem for path in FOLDER.glob("[a-z]*.py") if "\ndef main() " in path.read_text(encoding="utf-8"))
+NAMES = sorted(path.stem for path in FOLDER.glob("[a-z]*.py") if "\ndef main(" in path.read_text(encoding="utf-8"))
 
 chosen = sys.argv[1:] or [name for name in NAMES if not name.endswith("_quality")]
 if unknown := set(chosen) - set(NAMES):
