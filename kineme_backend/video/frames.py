@@ -115,9 +115,13 @@ def _frames(container: Any, decoder: Executor, path: PathLike, task: str) -> Ite
 
 def _ahead(frames: Iterator[Any], decoder: Executor) -> Iterator[Any]:
     """Decode the next few frames while these are used: FFmpeg's own threads work only while they are fed."""
-    coming = decoder.submit(list, islice(frames, FRAMES_AHEAD))
+
+    def some() -> list[Any]:
+        return list(islice(frames, FRAMES_AHEAD))
+
+    coming = decoder.submit(some)
     while ready := coming.result():
-        coming = decoder.submit(list, islice(frames, FRAMES_AHEAD))
+        coming = decoder.submit(some)
         yield from ready
 
 
