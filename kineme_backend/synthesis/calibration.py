@@ -11,13 +11,15 @@ from ..kinemes.hmm import EmotionHmms
 from ..kinemes.settings import CodebookSettings
 from ..progress import steps
 from .manner import MANNER, luck, manner_of, phrase_frames
+from .network import OUTPUTS, SPREADS
 from .performer import Performer
 from .rollout import Plan, roll_out
-from .senses import SENSES
+from .senses import SENSES, STEP
 
 TRUST = (1.0, 0.8, 0.6, 0.5, 0.35, 0.25)
 """How much of each rehearsal's miss is put right. Less and less, so that chance averages out."""
 MAX_STEP = 0.5
+BRIEF_STRETCHES, SPREAD_STEP = 30, 0.15
 PRIOR_STRETCHES = 200
 """An emotion's own miss counts as much as that of all emotions once it is known from this many stretches."""
 
@@ -25,6 +27,24 @@ PRIOR_STRETCHES = 200
 def stretch_frames(settings: CodebookSettings) -> int:
     """Half a phrase, in whole hops. Whole phrases cover a short recording too unevenly to compare by."""
     return -(-phrase_frames(settings) // (2 * settings.hop)) * settings.hop
+
+
+def keep_moving(performer: Performer, codebook: Codebook, hmms: EmotionHmms, rng: np.random.Generator) -> None:
+    """Widen or narrow the network's Gaussians in place, until each axis is about as fast as it was recorded.
+
+    Each step's noise is measured in the last steps' roughness, so a network that has had few rounds of fitting can
+    sink into stillness, and does not yet follow the manners by which `calibrated` steers.
+    """
+    settings, count = codebook.settings, len(performer.emotions)
+    chains = [hmms.by_emotion[emotion] for emotion in performer.emotions]
+    owners = np.arange(BRIEF_STRETCHES) * count // BRIEF_STRETCHES
+    mixes = np.eye(count)[owners].repeat(stretch_frames(settings) // settings.hop, axis=0)
+    spreads = performer.network.last[-1].reshape(-1, OUTPUTS)[:, SPREADS]
+    for trust in TRUST:
+        plan = Plan.as_recorded(performer.contexts(mixes, *luck(len(mixes), settings, rng)), mixes, settings.kinemes)
+        angles, _ = roll_out(plan, performer.network, codebook, chains, rng)
+        misses = performer.manners[owners] - manner_of(angles.reshape(BRIEF_STRETCHES, -1, 3))
+        spreads += np.tile(SPREAD_STEP * trust * np.clip(misses[:, :3].mean(axis=0), -1, 1), STEP)
 
 
 def calibrated(

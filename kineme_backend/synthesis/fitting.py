@@ -9,7 +9,7 @@ from ..arrays import Array
 from ..corpus import Clip
 from ..kinemes.codebook import Codebook
 from ..kinemes.hmm import EmotionHmms
-from .calibration import calibrated, stretch_frames
+from .calibration import calibrated, keep_moving, stretch_frames
 from .examples import Batch, Examples
 from .learning import descend, network_gradients, softmax
 from .manner import MANNER
@@ -65,7 +65,10 @@ def fit_performer(
     learn_motion(performer, examples, rounds, RATE, rng)
     _learn_gate(performer, examples, min(rounds // 2, 1500), 4 * RATE, rng)
     phrases = rounds // ROUNDS_A_REHEARSED_PHRASE
-    if hmms is None or phrases < MIN_REHEARSED:
+    if hmms is None:
+        return performer
+    if phrases < MIN_REHEARSED:
+        keep_moving(performer, codebook, hmms, rng)
         return performer
     recorded = [examples.manners_over(stretch_frames(codebook.settings), owner) for owner in range(len(manners))]
     performer, poses = calibrated(performer, recorded, examples.follows[:, -1], codebook, hmms, phrases, rng)
