@@ -30,7 +30,7 @@ class Examples:
     clips: Array
 
     def __getitem__(self, mask: Array) -> "Examples":
-        excerpts = [self.excerpts[index] for index in np.flatnonzero(mask)]
+        excerpts = [self.excerpts[index] for index in np.flatnonzero(mask).tolist()]
         return Examples(excerpts, self.labels[mask], self.speakers[mask], self.clips[mask])
 
     def folds(self, count: int) -> Array:

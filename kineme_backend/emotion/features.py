@@ -39,7 +39,7 @@ _BATCH = 64
 
 def measure(excerpts: Sequence[Excerpt], kinemes: int) -> Features:
     order = np.argsort([len(excerpt.angles) for excerpt in excerpts], kind="stable")
-    batches = [_measure([excerpts[i] for i in order[at : at + _BATCH]]) for at in range(0, len(order), _BATCH)]
+    batches = [_measure([excerpts[i] for i in order[at : at + _BATCH].tolist()]) for at in range(0, len(order), _BATCH)]
     features = {name: np.concatenate([batch[name] for batch in batches])[order.argsort()] for name in batches[0]}
     shares = [np.bincount(excerpt.kinemes, minlength=kinemes) / len(excerpt.kinemes) for excerpt in excerpts]
     return features | {"kinemes": np.sqrt(shares)}

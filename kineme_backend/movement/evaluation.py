@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 import numpy as np
 
@@ -101,7 +101,7 @@ def _assign(clips: Sequence[Clip], folds: int) -> Array:
 
 
 def _test_fold(clips: Sequence[Clip], out: Array, settings: DetectorSettings) -> list[_Tested]:
-    known, held = ([clips[index] for index in np.flatnonzero(side)] for side in (~out, out))
+    known, held = ([clips[index] for index in np.flatnonzero(side).tolist()] for side in (~out, out))
     variants = {settings.method: settings}
     if settings.method == "svm":
         variants = {name: replace(settings, features=name, margin=0) for name in FEATURE_SETS}
@@ -116,8 +116,8 @@ def _test_fold(clips: Sequence[Clip], out: Array, settings: DetectorSettings) ->
     ]
 
 
-def _percent(part: float, whole: float) -> float:
-    return round(float(100 * part / whole), 2) if whole else 0.0
+def _percent(part: SupportsFloat, whole: SupportsFloat) -> float:
+    return round(100 * float(part) / float(whole), 2) if whole else 0.0
 
 
 def _figures(tested: Sequence[_Tested], variant: str, margin: int) -> Row:

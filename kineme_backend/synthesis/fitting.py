@@ -86,8 +86,8 @@ def _untrained(examples: Examples, context: int, kinemes: int, rng: np.random.Ge
     batch = examples.draw(min(20_000, 4 * examples.size), rng)
     senses, roughness, recent = sense(batch.histories)
     # One filter for all three axes, fitted so that fast and slow moments count alike.
-    past, future = ((x.reshape(len(x), -1, 3) / roughness[:, None]).swapaxes(1, 2) for x in (recent, batch.futures))
-    past, future = (x.reshape(-1, x.shape[2]).astype(float) for x in (past, future))
+    by_axis = ((x.reshape(len(x), -1, 3) / roughness[:, None]).swapaxes(1, 2) for x in (recent, batch.futures))
+    past, future = (x.reshape(-1, x.shape[2]).astype(float) for x in by_axis)
     inertia = _damped(np.linalg.solve(past.T @ past + 1e-3 * len(past) * np.eye(RECENT), past.T @ future))
     errors = np.clip(future - past @ inertia, -30, 30)
     colour = np.linalg.cholesky(errors.T @ errors / len(errors) + 1e-3 * np.eye(STEP)).T

@@ -114,12 +114,13 @@ class _Chain:
 
     def __init__(self, hmms: Sequence[Hmm], mixes: Array) -> None:
         used = np.flatnonzero(mixes.any(axis=0))
-        owners = np.repeat(np.arange(len(used)), [len(hmms[index].start) for index in used])
+        hmms = [hmms[index] for index in used.tolist()]
+        owners = np.repeat(np.arange(len(used)), [len(hmm.start) for hmm in hmms])
         self.same = 1.0 * (owners[:, None] == owners)
         self.transitions = np.zeros_like(self.same)
-        self.transitions[self.same > 0] = np.concatenate([hmms[index].transitions.ravel() for index in used])
-        self.emissions = np.vstack([hmms[index].emissions for index in used])
-        self.belief = np.concatenate([hmms[index].start for index in used])
+        self.transitions[self.same > 0] = np.concatenate([hmm.transitions.ravel() for hmm in hmms])
+        self.emissions = np.vstack([hmm.emissions for hmm in hmms])
+        self.belief = np.concatenate([hmm.start for hmm in hmms])
         self.mixes, self.owners = mixes, used[owners]
 
     def expect(self, index: int) -> Array:

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import av
+import av.filter
 import numpy as np
 
 from ..arrays import Array

@@ -44,7 +44,7 @@ NAPE = [
 
 
 def _direction(places: ArrayLike) -> Array:
-    around, up = np.moveaxis(np.radians(places), -1, 0)
+    around, up = np.moveaxis(np.radians(np.asarray(places, float)), -1, 0)
     return np.stack([np.sin(around) * np.cos(up), -np.cos(around) * np.cos(up), np.sin(up)], axis=-1)
 
 

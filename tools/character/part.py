@@ -19,7 +19,8 @@ def linear(colour: str) -> Array:
 
 def ramp(value: ArrayLike, zero: ArrayLike, one: ArrayLike) -> Array:
     """Smoothly from 0 at `zero` to 1 at `one`."""
-    t = np.clip(np.subtract(value, zero) / np.subtract(one, zero), 0, 1)
+    start = np.asarray(zero, float)
+    t: Array = np.clip((np.asarray(value, float) - start) / (np.asarray(one, float) - start), 0, 1)
     return t * t * (3 - 2 * t)
 
 
@@ -126,8 +127,8 @@ class Part:
         Every triangle costs rendering time, so only the edges for whose two ends `wanted` is true are split.
         """
         count = len(self.points)
-        pairs, edge_of, uses = np.unique(np.sort(self.sides), axis=0, return_inverse=True, return_counts=True)
-        edge_of = edge_of.reshape(-1, 4)
+        pairs, inverse, uses = np.unique(np.sort(self.sides), axis=0, return_inverse=True, return_counts=True)
+        edge_of = inverse.reshape(-1, 4)
         faces, middles = _averaging(self.quads, count), _averaging(pairs, count)
         inner = sparse.diags((uses == 2) / 2)
         edges = middles + inner @ (_normalised(_averaging(edge_of, len(pairs)).T) @ faces - middles)
