@@ -79,7 +79,7 @@ def _outcomes(jobs: Sequence[Job], pool: Pool, task: str, quick: bool) -> Genera
     from .ledger import Ledger
 
     ledger, calls = Ledger(), {}
-    keys = [ledger.key(job.work, job.inputs) for job in jobs]
+    keys = {index: ledger.key(job.work, job.inputs) for index, job in enumerate(jobs) if job.output}
     for index, job in enumerate(jobs):
         if job.output and ledger.has(keys[index], job.output):
             yield Outcome(index)
