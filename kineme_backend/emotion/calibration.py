@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, softmax
 
 UNCERTAIN = "uncertain"
 LEAST_PROBABILITY = 0.55
@@ -15,11 +15,6 @@ LAPSES = np.r_[0.01, np.arange(0.05, 0.85, 0.05)]
 LAPSE_PENALTY = 2.0
 LEAST_EVIDENCE = 2.0
 """Scores that gain less log-likelihood than this over guessing, Akaike's price for two numbers, may be luck."""
-
-
-def softmax(scores: Array) -> Array:
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
 def supported(probabilities: Array) -> Array:

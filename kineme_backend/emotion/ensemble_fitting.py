@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array
-from .calibration import Calibration, softmax
+from ..arrays import Array, softmax
+from .calibration import Calibration
 from .ensemble import BASELINE_EXCERPTS, Ensemble, Expert, habits, kernel, strangeness, trust
 from .examples import Examples
 from .features import POSTURE, Features

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, softmax
 from ..motion import HeadMotion
 from .projection import project
 from .sequence import KinemeSequence
@@ -62,8 +62,7 @@ class Codebook:
         precisions = 1 / self.variances
         scores = codes @ (self.means * precisions).T - 0.5 * codes**2 @ precisions.T
         scores += np.log(self.weights) - 0.5 * (self.means**2 * precisions + np.log(self.variances)).sum(axis=1)
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+        return softmax(scores)
 
     def encode(self, motion: HeadMotion) -> KinemeSequence:
         """The motion's kinemes, none if it is shorter than a window."""

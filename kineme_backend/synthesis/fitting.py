@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, softmax
 from ..corpus import Clip
 from ..kinemes.codebook import Codebook
 from ..kinemes.hmm import EmotionHmms
 from .calibration import calibrated, keep_moving, stretch_frames
 from .examples import Batch, Examples
-from .learning import descend, network_gradients, softmax
+from .learning import descend, network_gradients
 from .manner import MANNER
 from .network import OUTPUTS, PHASES, SPREADS, Network
 from .performer import Performer

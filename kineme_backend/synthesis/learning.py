@@ -4,18 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, softmax
 from ..progress import steps
 from .network import COLUMNS, LINKS, MEANS, OUTPUTS, ROWS, SIZE, SPREADS, forward
 
 MOMENTUM, MEMORY = 0.9, 0.99
 REFRESH = 40
 """Rounds between two choices of the optimiser's axes."""
-
-
-def softmax(scores: Array, axis: int = -1) -> Array:
-    odds = np.exp(scores - scores.max(axis=axis, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=axis, keepdims=True))
 
 
 def mixture_loss(outputs: Array, targets: Array) -> tuple[float, Array]:

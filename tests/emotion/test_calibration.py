@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from kineme_backend.emotion.calibration import Calibration, name_emotions, softmax
+from kineme_backend.arrays import softmax
+from kineme_backend.emotion.calibration import Calibration, name_emotions
 
 
 @pytest.mark.parametrize(("gain", "lapse"), [(0.02, 0.0), (0.1, 0.4)])
