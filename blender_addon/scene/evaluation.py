@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from kineme_backend.arrays import Array
+from kineme_backend.errors import KinemeError
 from kineme_backend.progress import steps
 from kineme_backend.retarget.channels import DEFAULTS, combine
 from kineme_backend.retarget.settings import LAST_FRAME
@@ -15,6 +16,8 @@ from kineme_backend.retarget.settings import LAST_FRAME
 from . import curves
 from .armature import is_driven, rotation_path
 
+LONGEST_PAUSE = 30_000
+"""Frames. A key that is further than this from the rest, and outside the scene's range, was set by accident."""
 Change = Callable[[Any], None]
 """Alters the animation data of a copy of the armature before it is evaluated."""
 
@@ -165,3 +168,33 @@ def animated_range(objects: Iterable[Any], without: Sequence[Any] = ()) -> tuple
         spans += [(first, last) for first, last in ends if first + 1 < last < LAST_FRAME - 1]
         spans += [curve.range()[:] for curve in curves.playing(data).values() if len(curve.keyframe_points) > 1]
     return (min(first for first, _ in spans), max(last for _, last in spans)) if spans else None
+
+
+def stray_key(objects: Sequence[Any], scene: Any) -> int | None:
+    """The frame of a key so far from the others that sampling all frames up to it would fill the memory."""
+    span = animated_range(objects)
+    if span is None or span[1] - span[0] <= LONGEST_PAUSE:
+        return None
+    keyed = [frames for item in objects if item.animation_data for frames in _keyed_frames(item.animation_data)]
+    frames = np.unique(np.concatenate([span, *keyed]).clip(*span))
+    for before in np.flatnonzero(np.diff(frames) > LONGEST_PAUSE):
+        if frames[before] < scene.frame_start - LONGEST_PAUSE or frames[before + 1] > scene.frame_end + LONGEST_PAUSE:
+            fewer_before = before + 1 < len(frames) / 2
+            return round(frames[before if fewer_before else before + 1])
+    return None
+
+
+def _keyed_frames(data: Any) -> Iterator[Array]:
+    """The scene's frames on which each curve has a key. A repeated or nested strip counts as keyed throughout."""
+    for curve in curves.playing(data).values():
+        yield curves.key_points(curve)[:, 0]
+    for strip in (strip for track in live_tracks(data) for strip in track.strips if not strip.mute):
+        if strip.repeat != 1 or strip.type != "CLIP":
+            yield np.arange(strip.frame_start, strip.frame_end, LONGEST_PAUSE / 2)
+        for curve in curves.playing(strip).values():
+            yield strip.frame_start + (curves.key_points(curve)[:, 0] - strip.action_frame_start) * strip.scale
+
+
+def refuse_stray_keys(objects: Iterable[Any], scene: Any) -> None:
+    if (frame := stray_key(list(objects), scene)) is not None:
+        raise KinemeError(f"has a key at frame {frame}, far from its other keys; delete that key")
