@@ -1,4 +1,4 @@
-"""A motion on a character, written as a .blend, glTF or FBX file."""
+"""A motion on a character, written as a .blend, glTF, VRM or FBX file."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,12 +8,15 @@ from .cleaning import clean
 from .errors import KinemeError
 from .files import PathLike, refuse_overwrite
 from .formats import BLENDER_SUFFIXES, read_motion
+from .gltf import CHARACTER_SUFFIXES
 from .motion import HeadMotion
 from .retarget.settings import LayerSettings, RigChoice
 from .retarget.timing import usual_rate
 
 if TYPE_CHECKING:
     from .formats.options import ReadOptions
+
+CHARACTER_OUTPUTS = tuple(dict.fromkeys((*BLENDER_SUFFIXES, *CHARACTER_SUFFIXES)))
 
 
 def apply(
@@ -22,17 +25,26 @@ def apply(
     settings: LayerSettings | None = None,
     *,
     rig: RigChoice | PathLike | None = None,
+    clip: str | None = None,
+    name: str | None = None,
     fps: float | None = None,
     reading: "ReadOptions | None" = None,
 ) -> None:
-    """Layer a motion over a rig's own animation, from the scene's first frame, and write .blend, .glb, .gltf or .fbx.
+    """Layer a motion over a rig's own animation, from its first frame, and write .blend, .glb, .gltf, .vrm or .fbx.
 
     `rig` is a file of one of those kinds, and by default the shipped character. `fps` is for a rig without a frame
     rate of its own; by default it is the motion's, if that is a usual one, and otherwise 30.
+
+    A glTF or VRM rig that is written as one only gains a clip, called `name` or else Kineme. Its body plays the
+    rig's `clip`, by default the first.
     """
     choice = rig if isinstance(rig, RigChoice) else RigChoice(rig)
-    if Path(output).suffix.lower() not in BLENDER_SUFFIXES:
-        raise KinemeError(f"{output}: a character is written as {', '.join(BLENDER_SUFFIXES)}; end the name with one")
+    suffix = Path(output).suffix.lower()
+    if suffix not in CHARACTER_OUTPUTS:
+        raise KinemeError(f"{output}: a character is written as {', '.join(CHARACTER_OUTPUTS)}; end the name with one")
+    stays_gltf = {suffix, Path(choice.path or "").suffix.lower()} <= set(CHARACTER_SUFFIXES)
+    if not stays_gltf:
+        _check_blender_can(Path(output), choice, clip, name)
     if fps is not None and not 1 <= fps <= 1000:
         raise KinemeError(f"the frame rate must be from 1 to 1000, not {fps}")
     refuse_overwrite(output, [choice.path, None if isinstance(motion, HeadMotion) else motion])
@@ -40,4 +52,22 @@ def apply(
     motion.require_angles()
     motion = clean(motion)
     rate_hz = fps or usual_rate(motion.rate_hz)
-    call_blender("scene.rig_files:apply_to_file", motion, Path(output), choice, settings or LayerSettings(), rate_hz)
+    settings = settings or LayerSettings()
+    if stays_gltf:
+        from .gltf.patching import add_motion
+
+        add_motion(motion, Path(output), choice, settings, rate_hz, clip=clip, name=name)
+    else:
+        call_blender("scene.rig_files:apply_to_file", motion, Path(output), choice, settings, rate_hz)
+
+
+def _check_blender_can(output: Path, rig: RigChoice, clip: str | None, name: str | None) -> None:
+    if output.suffix.lower() not in BLENDER_SUFFIXES:
+        raise KinemeError(f"{output}: only a VRM can be written as one; give it as --rig, or write .glb")
+    if Path(rig.path or "").suffix.lower() == ".vrm":
+        raise KinemeError(f"{rig.path}: a VRM is written as {', '.join(CHARACTER_SUFFIXES)}; end the output with one")
+    if clip is not None or name is not None:
+        raise KinemeError(
+            f"{rig.path or output}: {'--name' if clip is None else '--clip'} needs a glTF or VRM file both as --rig "
+            "and as the output; leave it out, or export the rig as .glb first"
+        )

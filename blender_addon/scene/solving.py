@@ -1,6 +1,5 @@
 """The keys that turn a rig's head, solved against the animation that it already has."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,6 +14,7 @@ from kineme_backend.retarget.channels import Channels
 from kineme_backend.retarget.pose import Joint, end_rotation, turn_head
 from kineme_backend.retarget.reduction import reduce_keys
 from kineme_backend.retarget.settings import LayerSettings
+from kineme_backend.retarget.solving import Poses, degrees_astray, head_and_gaze, turn_eyes
 
 from . import curves
 from .armature import Neck, rotation_path
@@ -23,7 +23,6 @@ from .evaluation import bone_matrices, leaving_out, posed, rotations
 from .stack import add_strip, keyed_by, live_strips
 
 CLOSE_ENOUGH_DEG = 0.02
-Poses = Mapping[str, Array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,18 +52,12 @@ class Solver:
     def solve(self, angles: Array, weights: Array) -> dict[str, Array]:
         """Each keyed bone's (n, k) values in the layer, for (n, 3) degrees that count by (n,) weights."""
         under = {name: channels.rotation for name, channels in self.channels.items()}
-        if self.settings.look_at:
-            aim, sight = self._look(end_rotation(self.neck.joints, under))
-            angles = quat.to_angles(quat.product(quat.from_angles(aim), quat.from_angles(angles)))
-        else:
-            sight = gaze.resting_gaze(angles, frame_rate(self.scene))
-        angles = angles * weights[:, None]
+        look = self._look(end_rotation(self.neck.joints, under)) if self.settings.look_at else None
+        angles, sight = head_and_gaze(angles, weights, look, frame_rate(self.scene))
         wanted = turn_head(self.neck.joints, under, angles, self.settings.neck_share)
         if not self.neck.plain:
             wanted[self.neck.head.name] = self._corrected_head(wanted, angles)
-        if self.eyes:
-            held = gaze.hold_gaze(quat.from_angles(angles), quat.from_angles(sight * weights[:, None]))
-            wanted |= {eye.name: quat.product(quat.seen_from(eye.rest, held), under[eye.name]) for eye in self.eyes}
+        wanted |= turn_eyes(self.eyes, under, angles, sight)
         return {name: self.channels[name].layer_for(rotation) for name, rotation in wanted.items()}
 
     def write(self, action: Any, layer: Poses, shift: int = 0) -> None:
@@ -78,16 +71,9 @@ class Solver:
             return dict(zip(layer, np.split(columns, ends, axis=1), strict=True))
 
         def error(columns: Array) -> Array:
-            found = self._rotations(by_bone(columns))
-            own = {name: quat.degrees_between(found[name], exact[name]) for name in layer}
-            if self.neck.plain:
-                head = quat.degrees_between(end_rotation(self.neck.joints, found), exact_head)
-            else:
-                head = np.sum([own[joint.name] for joint in self.neck.joints if joint.name in own], axis=0)
-            return np.asarray(np.max([head, *own.values()], axis=0))
+            return degrees_astray(self.neck.joints, self._rotations(by_bone(columns)), exact, self.neck.plain)
 
         exact = self._rotations(layer)
-        exact_head = end_rotation(self.neck.joints, exact)
         # Blender's single precision needs a little of the tolerance.
         rows, slopes = reduce_keys(np.hstack(list(layer.values())), error, 0.99 * self.settings.tolerance_deg)
         kept = {name: values[rows] for name, values in layer.items()}
@@ -116,13 +102,11 @@ class Solver:
         ]
         chests, heads, targets = np.array(rows).swapaxes(0, 1)
         chest = neck.turned(neck.chest, chests) if neck.chest else quat.IDENTITY
-        offsets = quat.seen_from(chest, np.c_[np.zeros(len(heads)), (targets - heads)[:, :3, 3] @ neck.axes])[:, 1:]
-        # The line of sight starts at the height of the eyes.
         bones = self.armature.data.bones
-        for eye in neck.eyes[:1]:
-            offsets[:, 1] -= np.dot(bones[eye.name].head_local - bones[neck.head.name].head_local, neck.axes[:, 1])
+        eye = bones[(neck.eyes or [neck.head])[0].name].head_local - bones[neck.head.name].head_local
+        aim = gaze.seen_from_chest((targets - heads)[:, :3, 3] @ neck.axes, chest, np.dot(eye, neck.axes[:, 1]))
         head = quat.product(quat.inverse(chest), neck.turned(neck.head, heads))
-        return gaze.look_at(gaze.facing(offsets), head, keyed, self.settings.look_amount)
+        return gaze.look_at(aim, head, keyed, self.settings.look_amount)
 
     def _corrected_head(self, wanted: Poses, angles: Array) -> Array:
         """Constraints may pass the neck's rotation on in any measure, so try the keys, and make up for what is off."""

@@ -17,9 +17,13 @@ if TYPE_CHECKING:
 @with_rig
 def command(
     motion: Annotated[Path, Argument(help="Motion in any readable format.")],
-    output: Annotated[Path, Option("--output", "-o", help="The .blend, .glb, .gltf or .fbx file to write.")],
+    output: Annotated[Path, Option("--output", "-o", help="The .blend, .glb, .gltf, .vrm or .fbx file to write.")],
     reading: "ReadOptions",
     rig: RigChoice,
+    clip: Annotated[
+        str | None, Option(metavar="NAME", help="The glTF rig's clip that the body plays.  [default: its first]")
+    ] = None,
+    name: Annotated[str | None, Option(help="Of the clip that a glTF rig gains.  [default: Kineme]")] = None,
     neck_share: Annotated[float, Option(help="The neck's part of the rotation, 0 to 1.")] = LayerSettings.neck_share,
     tolerance: Annotated[float, Option(metavar="DEGREES", help="Use few Bezier keys, this near to the motion.")] = 0,
     eyes: Annotated[
@@ -32,11 +36,12 @@ def command(
 ) -> None:
     """Put a motion on a character, over the animation that it has.
 
-    Scripts in the rig's file are never run, and the file itself is never changed.
+    Scripts in the rig's file are never run, and the file itself is never changed. A glTF or VRM rig that is
+    written as one gains a clip, and all else in it stays as it was.
 
     Example: kineme apply take.bvh --rig hero.fbx -o shot.blend
     """
     from ..applying import apply
 
     settings = LayerSettings(start_frame, neck_share, tolerance, eyes, look_at, look_amount)
-    apply(motion, output, settings, rig=rig, fps=fps, reading=reading)
+    apply(motion, output, settings, rig=rig, clip=clip, name=name, fps=fps, reading=reading)

@@ -28,6 +28,14 @@ def facing(directions: Array) -> Array:
     return np.asarray(angles * np.clip((180 - np.abs(angles[:, 1:2])) / 60, 0, 1))
 
 
+def seen_from_chest(offsets: Array, chest: Array, eye_height: float) -> Array:
+    """`facing` for (n, 3) offsets from the head to a target in the subject's axes, once the chest has turned by (n, 4).
+
+    The line of sight starts at the height of the eyes above the head's joint.
+    """
+    return facing(quat.seen_from(chest, np.c_[np.zeros(len(offsets)), offsets])[:, 1:] - [0, eye_height, 0])
+
+
 def look_at(target: Array, head: Array, keyed: Array, amount: float) -> tuple[Array, Array]:
     """The angles that turn the head to the `target` angles, and those for the gaze, both from the rotation `head`.
 

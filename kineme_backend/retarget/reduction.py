@@ -1,4 +1,4 @@
-"""Few Bezier keys in place of one a frame."""
+"""Few keys in place of one a frame."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -19,29 +19,33 @@ class Keys(NamedTuple):
 
 
 def reduce_keys(values: Array, error: Callable[[Array], Array], tolerance: float) -> Keys:
-    """Keys for (n, k) curves, all on the same frames, such that `error(curves)` (n,) is within the tolerance."""
-    keys = _refined(values, np.r_[: len(values) - 1 : LONGEST, len(values) - 1], error, tolerance)
+    """Bezier keys for (n, k) curves, all on the same frames, such that `error(curves)` (n,) is within the tolerance."""
+    rows = reduce_rows(len(values), lambda rows: error(_fit(values, rows)[1]), tolerance)
+    return Keys(rows, _fit(values, rows)[0])
+
+
+def reduce_rows(count: int, error: Callable[[Array], Array], tolerance: float) -> Array:
+    """Which of `count` frames to key, however keys are joined, such that `error(rows)` (count,) is within tolerance."""
+    rows = _refined(np.r_[: count - 1 : LONGEST, count - 1], error, tolerance)
     # Splitting leaves keys that later ones made needless. Try without every third, in turn.
     for turn in range(3):
-        spare = np.arange(1 + turn, len(keys.rows) - 1, 3)
-        fewer = np.delete(keys.rows, spare)
-        worst = np.maximum.reduceat(error(_fit(values, fewer)[1]), fewer[:-1])
-        near = worst[np.searchsorted(fewer, keys.rows[spare]) - 1] <= tolerance
-        thinned = _refined(values, np.delete(keys.rows, spare[near]), error, tolerance)
-        keys = min(thinned, keys, key=lambda found: len(found.rows))
-    return keys
+        spare = np.arange(1 + turn, len(rows) - 1, 3)
+        fewer = np.delete(rows, spare)
+        worst = np.maximum.reduceat(error(fewer), fewer[:-1])
+        near = worst[np.searchsorted(fewer, rows[spare]) - 1] <= tolerance
+        rows = min(_refined(np.delete(rows, spare[near]), error, tolerance), rows, key=len)
+    return rows
 
 
-def _refined(values: Array, rows: Array, error: Callable[[Array], Array], tolerance: float) -> Keys:
+def _refined(rows: Array, error: Callable[[Array], Array], tolerance: float) -> Array:
     """Add a key to each segment that strays too far, until none does."""
     while True:
-        slopes, curves = _fit(values, rows)
-        errors = error(curves)
+        errors = error(rows)
         errors[rows] = 0
         starts, lengths = rows[:-1], np.diff(rows)
         worst = np.maximum.reduceat(errors, starts)
         if not (split := worst > tolerance).any():
-            return Keys(rows, slopes)
+            return rows
         peaks = np.flatnonzero(errors[:-1] == np.repeat(worst, lengths))
         # Staying off a segment's ends bounds the number of rounds by the logarithm of the length.
         middles = np.clip(peaks[np.searchsorted(peaks, starts)], starts + lengths // 4, rows[1:] - lengths // 4)
