@@ -11,7 +11,8 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 import numpy as np
 
 from .errors import KinemeError
-from .files import PathLike, reading, whole_file
+from .files import PathLike, reading
+from .outputs import whole_file
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 1 << 30

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from .archive import read_archive, write_archive
 from .errors import KinemeError
 from .files import PathLike, reading
+from .outputs import forcing
 from .shipped import asset_path
 from .stored import from_plain, to_plain
 
@@ -33,8 +34,10 @@ class Model:
         """A copy with these fitted parts added or replaced."""
         return replace(self, parts=self.parts | to_plain(parts))
 
-    def save(self, path: PathLike) -> None:
-        write_archive({"credit": self.credit, "parts": self.parts}, path)
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """`force` keeps no backup of another file at `path`."""
+        with forcing(force):
+            write_archive({"credit": self.credit, "parts": self.parts}, path)
 
     @cached_property
     def codebook(self) -> "Codebook":

@@ -83,6 +83,11 @@ class HeadMotion:
         return float(self.times[-1] - self.times[0])
 
     @property
+    def end_s(self) -> float:
+        """Where the last sample's frame ends."""
+        return float(self.times.max() + 1 / (self.rate_hz or np.inf))
+
+    @property
     def rate_hz(self) -> float:
         """The usual rate, whatever rows were dropped and however the times were rounded; 0 for one sample."""
         steps = np.diff(self.times)

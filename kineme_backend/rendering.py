@@ -13,9 +13,10 @@ from .analysis import UNCERTAIN, analyze
 from .blender_child import call_blender
 from .cleaning import clean
 from .errors import KinemeError
-from .files import PathLike, refuse_overwrite
+from .files import PathLike
 from .model import Model, load_model
 from .motion import HeadMotion
+from .outputs import forcing, refuse_overwrite
 from .retarget.settings import RigChoice
 from .retarget.timing import smoothstep, usual_rate
 from .spans import Span
@@ -102,11 +103,12 @@ def render(
     audio: PathLike | None = None,
     model: Model | PathLike | None = None,
     reading: "ReadOptions | None" = None,
+    force: bool = False,
 ) -> None:
     """Write one take, or several side by side, as .mp4, .mov, .gif or, for NAME.png, frames in the folder NAME.
 
     Every take and the audio start with the first frame. `rig` is a .blend, .glb, .gltf or .fbx file that stands in
-    for the shipped character.
+    for the shipped character. `force` keeps no backup of another file at `output`.
     """
     settings = settings or RenderSettings()
     sources = [takes] if isinstance(takes, Take | HeadMotion | str | os.PathLike) else list(takes)
@@ -126,7 +128,8 @@ def render(
             "check that its times are seconds, or render a part"
         )
     labelled = [_labelled(take, model) if settings.labels else replace(take, labels={}) for take in read]
-    call_blender("render.video:render_shot", Shot(labelled, settings, fps, frames, columns), output, rig, audio)
+    with forcing(force):
+        call_blender("render.video:render_shot", Shot(labelled, settings, fps, frames, columns), output, rig, audio)
 
 
 def render_gallery(
@@ -135,6 +138,7 @@ def render_gallery(
     *,
     rig: RigChoice | PathLike | None = None,
     model: Model | PathLike | None = None,
+    force: bool = False,
 ) -> None:
     """Write all of a model's kinemes side by side, each with its number, name and curves, as a video that loops."""
     codebook, settings = load_model(model).codebook, settings or RenderSettings(GALLERY_SIZE)
@@ -146,7 +150,7 @@ def render_gallery(
         takes.append(
             Take(motion, f"{number}  {name}", {}, motion[hold : hold + len(wave)] if settings.labels else None)
         )
-    render(takes, output, settings, rig=rig, model=model)
+    render(takes, output, settings, rig=rig, model=model, force=force)
 
 
 def _columns(count: int, settings: RenderSettings) -> int:

@@ -21,11 +21,10 @@ def shared():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def own_ledger(tmp_path_factory):
-    """Batches in the tests leave nothing in the user's cache."""
+def own_records(tmp_path_factory):
+    """The tests' outputs leave nothing in the user's cache."""
     with pytest.MonkeyPatch.context() as patch:
-        folder = tmp_path_factory.mktemp("cache")
-        patch.setattr("kineme_backend.batch.ledger.user_cache_path", lambda name: folder)
+        patch.setenv("KINEME_RECORDS", str(tmp_path_factory.mktemp("records")))
         yield
 
 

@@ -1,8 +1,10 @@
 """What holds for every command."""
 
 import json
+import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -59,3 +61,21 @@ def test_the_python_api_has_every_name_that_it_lists_and_the_backend_never_impor
     script = "import sys; from kineme_backend import *; assert 'bpy' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True)
     assert {"generate", "convert", "train", "analyze", "evaluate", "track", "detect"} < set(dir(kineme_backend))
+
+
+def test_redirected_output_is_utf_8_whatever_the_code_page(tmp_path):
+    (tmp_path / "頷き.csv").write_text("time,pitch,yaw,roll\n0,10,0,0\n0.1,12,0,0\n")
+    command = [sys.executable, "-m", "kineme_backend", "info", "頷き.csv", "首.csv"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "頷き.csv" in done.stdout.decode()
+    assert "首.csv: no such file" in done.stderr.decode()
+
+
+def test_on_windows_stars_are_expanded_and_brackets_are_not(kineme, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "take[1].csv", "take1.csv":
+        (tmp_path / name).write_text("time,pitch,yaw,roll\n0,10,0,0\n0.1,12,0,0\n")
+    monkeypatch.setattr("kineme_backend.cli.sys", SimpleNamespace(**vars(sys) | {"platform": "win32"}))
+    meant = {"take[1].csv": ["take[1].csv"], "take[1]*": ["take[1].csv"], "*": ["take1.csv", "take[1].csv"]}
+    for word, names in meant.items():
+        assert [json.loads(line)["path"] for line in kineme("info", word, "--json").out.splitlines()] == names

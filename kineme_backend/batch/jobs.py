@@ -2,17 +2,34 @@
 
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..errors import KinemeError
-from ..files import reading, refuse_overwrites, remove_scratch
+from ..files import reading
+from ..outputs import Rule, current_rule, following, note_edited, refuse_overwrites
 from ..progress import log
+from ..records import Record, digest_of, load_record, save_record
+from ..scratch import remove_abandoned
 from .outcome import Outcome
 from .pool import Pool, in_order
 
-FILE_SUFFIXES = {".anvil", ".blend", ".bvh", ".csv", ".eaf", ".fbx", ".gif", ".glb", ".gltf", ".mp4", ".textgrid"}
+FILE_SUFFIXES = {
+    ".anvil",
+    ".blend",
+    ".bvh",
+    ".csv",
+    ".eaf",
+    ".fbx",
+    ".gif",
+    ".glb",
+    ".gltf",
+    ".mp4",
+    ".textgrid",
+    ".vrm",
+}
 
 
 @dataclass(frozen=True)
@@ -56,7 +73,7 @@ def run_jobs(jobs: Sequence[Job], pool: Pool, task: str, quick: bool = False) ->
     """Yield the result of each job that succeeds, in order, then raise one error that lists those that failed.
 
     Of several jobs, one that only writes its output, and returns nothing else, is skipped if it did so before and
-    nothing has changed. `quick` is as in `Pool.outcomes`.
+    nothing has changed, and an output that someone has edited is left. `quick` is as in `Pool.outcomes`.
     """
     _check_outputs(jobs)
     failures = []
@@ -73,29 +90,50 @@ def run_jobs(jobs: Sequence[Job], pool: Pool, task: str, quick: bool = False) ->
 
 
 def _outcomes(jobs: Sequence[Job], pool: Pool, task: str, quick: bool) -> Generator[Outcome, None, None]:
-    if len(jobs) == 1:
-        yield from pool.outcomes({0: jobs[0].work}, task)
-        return
-    from .ledger import Ledger
-
-    ledger, calls = Ledger(), {}
-    keys = {index: ledger.key(job.work, job.inputs) for index, job in enumerate(jobs) if job.output}
+    rule, calls = replace(current_rule(), in_batch=len(jobs) > 1), {}
+    keys, done = _fingerprints(jobs) if rule.in_batch else {}, 0
     for index, job in enumerate(jobs):
-        if job.output and ledger.has(keys[index], job.output):
-            yield Outcome(index)
+        record = load_record(job.output) if job.output else None
+        made_before = job.output and record and record.job == keys.get(index) and job.output.exists()
+        if made_before and _is_untouched(job, record):
+            done += 1
+        elif made_before and not rule.force:
+            note_edited(str(job.output))
         else:
-            calls[index] = job.work
-    if len(calls) < len(jobs):
-        log.info("%d of %d were already done", len(jobs) - len(calls), len(jobs))
+            calls[index] = partial(_run, job, rule, record)
+            continue
+        yield Outcome(index)
+    if done:
+        log.info("%d of %d were already done", done, len(jobs))
     try:
         with closing(pool.outcomes(calls, task, quick)) as outcomes:
             for outcome in outcomes:
-                job = jobs[outcome.index]
-                if job.output and outcome.error is None and outcome.value is None:
-                    ledger.add(keys[outcome.index], job.output)
-                yield outcome
+                value, written = outcome.value or (None, None)
+                if written and (output := jobs[outcome.index].output):
+                    save_record(output, written._replace(job=keys.get(outcome.index, "") if value is None else ""))
+                yield replace(outcome, value=value)
     finally:
-        remove_scratch(job.output for job in jobs if job.output)
+        remove_abandoned(job.output.resolve().parent for job in jobs if job.output)
+
+
+def _fingerprints(jobs: Sequence[Job]) -> dict[int, str]:
+    from .fingerprint import fingerprint
+
+    return {index: fingerprint(job.work, job.inputs) for index, job in enumerate(jobs) if job.output}
+
+
+def _run(job: Job, rule: Rule, record: Record | None) -> tuple[Any, Record | None]:
+    """The job's result, and its output's new record. Records travel with it, as another machine has another cache."""
+    if job.output and record and (own := load_record(job.output)) != record and (not own or _is_untouched(job, record)):
+        save_record(job.output, record)
+    with following(rule):
+        value = job.work()
+    written = load_record(job.output) if job.output else None
+    return value, written if _is_untouched(job, written) else None
+
+
+def _is_untouched(job: Job, record: Record | None) -> bool:
+    return job.output is not None and record is not None and record.digest == digest_of(job.output)
 
 
 def _check_outputs(jobs: Sequence[Job]) -> None:

@@ -12,6 +12,7 @@ from ..files import PathLike
 from ..formats.manifest import locate
 from ..formats.rows import decimal_mark, open_text, to_number
 from ..formats.table import find_table, first_line
+from ..outputs import forcing
 from ..progress import log
 from ..rendering import RenderSettings
 from ..retarget.settings import RigChoice
@@ -65,8 +66,11 @@ FILES = ("motion", "timeline", "audio", "rig", "model")
 COLUMNS = ("output", *FILES, *DIRECTION, *PICTURE, *BONES)
 
 
-def run_shot_list(path: PathLike, pool: Pool | None = None) -> None:
-    """Make every shot that is not yet made. Bad rows and failed shots are listed in one error at the end."""
+def run_shot_list(path: PathLike, pool: Pool | None = None, *, force: bool = False) -> None:
+    """Make every shot that is not yet made. Bad rows and failed shots are listed in one error at the end.
+
+    `force` also makes those again that someone has edited, and keeps no backups.
+    """
     path, jobs = Path(path), []
     for line, cells in _read_rows(path):
         place = f"{path}, line {line}"
@@ -78,7 +82,8 @@ def run_shot_list(path: PathLike, pool: Pool | None = None) -> None:
             jobs.append(Job(place, partial(make_shot, shot), shot.inputs, shot.written))
         except KinemeError as error:
             jobs.append(Job(place, partial(_refuse, f"{place}: {error}")))
-    list(run_jobs(jobs, pool or Pool(), "Making shots"))
+    with forcing(force):
+        list(run_jobs(jobs, pool or Pool(), "Making shots"))
 
 
 def _refuse(message: str) -> None:

@@ -7,7 +7,8 @@ from importlib import import_module
 import typer
 
 from ..errors import KinemeError
-from .terminal import reporting
+from .options import with_force
+from .terminal import expand_wildcards, reporting, use_utf8
 
 COMMANDS = (
     "generate",
@@ -27,6 +28,7 @@ COMMANDS = (
     "evaluate-detector",
     "batch",
 )
+ONLY_PRINT = ("iemocap", "evaluate-detector")
 HELP = """Head motion: read it, label it, generate it, and put it on a character.
 
 Example: kineme generate --emotion joy --seconds 10 -o joy.csv
@@ -38,12 +40,15 @@ def build_app(first_word: str) -> typer.Typer:
     app = typer.Typer(rich_markup_mode=None, add_completion=False, pretty_exceptions_enable=False)
     app.callback(help=HELP)(lambda: None)
     for name in [first_word] if first_word in COMMANDS else COMMANDS:
-        app.command(name)(import_module(f".{name.replace('-', '_')}", __name__).command)
+        command = import_module(f".{name.replace('-', '_')}", __name__).command
+        app.command(name)(command if name in ONLY_PRINT else with_force(command))
     return app
 
 
 def main(args: list[str] | None = None) -> None:
     args = (sys.argv[1:] if args is None else args) or ["--help"]
+    args = expand_wildcards(args) if sys.platform == "win32" else args
+    use_utf8()
     # Unwinding lets unfinished outputs remove their scratch files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from ..batch.pool import Pool
+from ..outputs import forcing
 
 Output = Annotated[Path, Option("--output", "-o", help="The file to write; for several results, their folder.")]
 Format = Annotated[str | None, Option("--format", help="The suffix of the results that go into a folder.")]
@@ -42,3 +43,20 @@ def _pool(
 
 
 with_pool = option_group("pool", _pool)
+
+
+def _force(
+    force: Annotated[
+        bool, Option("--force", help="Keep no backup of a file in the way, and make edited outputs again.")
+    ] = False,
+) -> bool:
+    return force
+
+
+def with_force(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def forced(force: bool, **values: Any) -> None:
+        with forcing(force):
+            command(**values)
+
+    return option_group("force", _force)(forced)

@@ -1,5 +1,7 @@
-"""Progress and notes on stderr."""
+"""What the commands need of a terminal: wildcards, UTF-8, and progress and notes on stderr."""
 
+import glob
+import io
 import json
 import logging
 import os
@@ -12,6 +14,22 @@ from .. import progress
 
 PROGRESS_AS_JSON = "KINEME_PROGRESS_JSON"
 """Set in the environment, each step is a line `["task", done, total]` for the program that started us."""
+
+
+def expand_wildcards(args: list[str]) -> list[str]:
+    """Windows' shells leave `*` and `?` to the program. No name there holds them, but many hold brackets."""
+
+    def matches(word: str) -> list[str]:
+        return sorted(glob.glob(word.replace("[", "[[]"))) if "*" in word or "?" in word else []  # noqa: PTH207
+
+    return [match for word in args for match in matches(word) or [word]]
+
+
+def use_utf8() -> None:
+    """Redirected output would else be in Windows' code page, which lacks most of the world's letters."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 class _Bars:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ..analysis import Analysis, analyze
+from ..analysis import UNCERTAIN, Analysis, analyze
 from ..errors import KinemeError
 from ..formats import read_motion, write_spans
 from ..formats.options import ReadOptions
 from ..kinemes.sequence import KinemeSequence
 from ..model import load_model
+from ..movement import movement_choices
 from .exports import as_record
 from .features import Features
 
@@ -43,9 +44,12 @@ class Labelled(NamedTuple):
 def label_file(path: Path, output: Path | None, how: Labelling) -> Labelled | None:
     """Nothing is returned if only the output is wanted, which lets a batch skip the file the next time."""
     wanted = "movements" in how.tiers and (output is not None or how.printed in ("json", "summary"))
-    analysis = analyze(read_motion(path, how.reading), load_model(how.model), baseline=how.baseline, movements=wanted)
+    motion, model = read_motion(path, how.reading), load_model(how.model)
+    analysis = analyze(motion, model, baseline=how.baseline, movements=wanted)
     if output is not None:
-        write_spans({tier: getattr(analysis, tier) for tier in how.tiers}, output)
+        choices = {"kinemes": model.codebook.names, "emotions": (*model.recogniser.emotions, UNCERTAIN)}
+        tiers = {tier: getattr(analysis, tier) for tier in how.tiers}
+        write_spans(tiers, output, end_s=motion.end_s, choices=choices | movement_choices("movements", model))
     text = None
     if how.printed == "json":
         text = json.dumps(as_record(path, analysis))

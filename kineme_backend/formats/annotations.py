@@ -9,9 +9,10 @@ from typing import Any
 
 from ..errors import KinemeError
 from ..files import PathLike, reading
+from ..outputs import forcing, is_own
 from ..progress import log
 from ..spans import Span
-from .tiers import ONLY_TIER, Tiers, from_lanes
+from .tiers import ONLY_TIER, Document, Tiers, description, from_lanes, in_lanes
 
 SPAN_SUFFIXES = (".csv", ".eaf", ".TextGrid", ".anvil")
 LATEST_S = (2**32 - 1) / 1000
@@ -54,12 +55,24 @@ def read_spans(path: PathLike, tier: str | None = None) -> list[Span]:
 
 
 def write_spans(
-    spans: Sequence[Span] | Tiers, path: PathLike, *, media: PathLike | None = None, add_to: PathLike | None = None
+    spans: Sequence[Span] | Tiers,
+    path: PathLike,
+    *,
+    media: PathLike | None = None,
+    add_to: PathLike | None = None,
+    end_s: float = 0.0,
+    choices: Mapping[str, Sequence[str]] | None = None,
+    force: bool = False,
 ) -> None:
-    """Write one tier, or several by name, in the format of the suffix. `media` is the recording to link.
+    """Write one tier, or several by name, in the format of the suffix.
 
-    Every tier of the file `add_to` is kept. So is every tier of an editor's file at `path` that has other tiers than
-    these. A new tier whose name is taken gets a number.
+    Every tier of the file `add_to` is kept. So is every tier of an ELAN, ANVIL or Praat file at `path`, unless that is
+    Kineme's own untouched output with no other tiers than these. A new tier whose name is taken gets a number.
+
+    media: the recording to link.
+    end_s: where the recording ends, and so a TextGrid.
+    choices: all the labels that each tier could hold, for ANVIL's specification. `tier.name` gives a further value's.
+    force: keep no backup of another file at `path`.
     """
     tiers: Tiers = spans if isinstance(spans, Mapping) else {ONLY_TIER: spans}
     target, suffix = Path(path), Path(path).suffix.lower()
@@ -73,30 +86,59 @@ def write_spans(
                 f"{path}: this format counts from a recording's start, and cannot hold a span at {span.start:g} s; "
                 "write CSV, or move the motion to 0 with `kineme convert`"
             )
-    base = None if add_to is None else Path(add_to)
-    if base is None and suffix != ".csv" and _holds_others(target, tiers):
+    base, known = None if add_to is None else Path(add_to), dict(choices or {})
+    if base is None and suffix != ".csv" and _holds_other_work(target, tiers):
         base = target
-        log.info("%s: has tiers of its own, which were kept", path)
     if base:
         if span_format(base) != suffix:
             raise KinemeError(f"{path}: a tier is added in its file's own format; end the name as {base.name} does")
-        tiers = _renamed(tiers, set(read_tiers(base)), target)
-    _function("write", suffix)(tiers, target, None if media is None else Path(media), base)
+        names = _new_names(tiers, read_tiers(base), target)
+        if not names and Document(base=base).is_added_to(target):
+            return
+        if add_to is None:
+            log.info("%s: has tiers of its own, which were kept", path)
+        tiers = {new: tiers[old] for old, new in names.items()}
+        known = {
+            new + key.removeprefix(old): labels
+            for old, new in names.items()
+            for key, labels in known.items()
+            if key == old or key.startswith(f"{old}.")
+        }
+    with forcing(force):
+        _function("write", suffix)(tiers, target, Document(None if media is None else Path(media), base, end_s, known))
 
 
-def _holds_others(path: Path, tiers: Tiers) -> bool:
+def _holds_other_work(path: Path, tiers: Tiers) -> bool:
+    """Whether there is a readable file of the suffix's format that these tiers must not simply replace."""
     try:
-        return path.is_file() and not read_tiers(path).keys() <= tiers.keys()
+        if not path.is_file() or span_format(path) != path.suffix.lower():
+            return False
+        return not (read_tiers(path).keys() <= tiers.keys() and is_own(path))
     except KinemeError:
         return False
 
 
-def _renamed(tiers: Tiers, taken: set[str], path: Path) -> Tiers:
-    result: dict[str, Sequence[Span]] = {}
+def _new_names(tiers: Tiers, old: Tiers, path: Path) -> dict[str, str]:
+    """A free name for each tier. One that an earlier run has added already is left out."""
+    result: dict[str, str] = {}
     for name, spans in tiers.items():
-        names = (f"{name}-{number}" if number > 1 else name for number in count(1))
-        free = next(new for new in names if not any(f"{old}.".startswith(f"{new}.") for old in taken | set(result)))
-        if free != name:
-            log.info("%s: already has a tier %s, so the new one is %s", path, name, free)
-        result[free] = spans
+        taken = [*old, *result.values()]
+        for new in (f"{name}-{number}" if number > 1 else name for number in count(1)):
+            if new in old and _same(spans, old[new]):
+                log.info("%s: already has these spans, in its tier %s", path, new)
+                break
+            if not any(f"{other}.".startswith(f"{new}.") for other in taken):
+                if new != name:
+                    log.info("%s: already has a tier %s, so the new one is %s", path, name, new)
+                result[name] = new
+                break
     return result
+
+
+def _same(first: Sequence[Span], second: Sequence[Span]) -> bool:
+    """As far as every format can tell."""
+
+    def stored(spans: Sequence[Span]) -> list[tuple[float, float, str]]:
+        return sorted((s.start, s.end, description(s)) for lane in in_lanes({"": spans}).values() for s in lane)
+
+    return stored(first) == stored(second)

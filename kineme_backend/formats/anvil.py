@@ -1,17 +1,17 @@
 """ANVIL's annotation file, and the specification file that ANVIL needs beside it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from ..errors import KinemeError
-from ..files import whole_file
+from ..outputs import whole_file
 from ..progress import log
 from ..spans import Span
 from .limits import MAX_NESTING
 from .markup import add, read_xml, relative, text_of, write_xml
-from .tiers import Tiers, attributes, in_lanes, make_span
+from .tiers import Document, Tiers, attributes, in_lanes, make_span, tier_of
 
 LABEL = "label"
 MOST_CHOICES = 40
@@ -82,8 +82,9 @@ def _label_key(track: str, values: list[dict[str, str]]) -> str:
     return next(named, None) or next(worded, LABEL)
 
 
-def write_anvil(tiers: Tiers, path: Path, media: Path | None, base: Path | None) -> None:
+def write_anvil(tiers: Tiers, path: Path, document: Document) -> None:
     """The specification goes beside the file, as `NAME.spec.xml`. A user's own is copied into it, and not changed."""
+    base, media = document.base, document.media
     root = _open(base) if base else Element("annotation")
     head, body = _child(root, "head"), _child(root, "body")
     link, spec_path = _child(head, "specification"), path.with_suffix(".spec.xml")
@@ -102,8 +103,8 @@ def write_anvil(tiers: Tiers, path: Path, media: Path | None, base: Path | None)
             if stale.get("name") == name:
                 _child(spec, "body").remove(stale)
         _add_track(add(body, "track", {"name": name, "type": "primary"}), spans)
-    _specify(_child(spec, "body"), body)
-    with whole_file(path) as scratch, whole_file(spec_path) as spec_scratch:
+    _specify(_child(spec, "body"), body, document.choices)
+    with whole_file(path, adding=document.is_added_to(path)) as scratch, whole_file(spec_path) as spec_scratch:
         write_xml(root, scratch)
         write_xml(spec, spec_scratch)
 
@@ -130,7 +131,7 @@ def _add_track(track: Element, spans: Sequence[Span]) -> None:
             add(element, "attribute", {"name": name}, value)
 
 
-def _specify(spec: Element, body: Element) -> None:
+def _specify(spec: Element, body: Element, known: Mapping[str, Sequence[str]]) -> None:
     """Declare each track that the specification lacks. Words become a list to choose from, each with a colour."""
     for track in body.iterfind("track"):
         *groups, name = track.get("name", "").split(".")
@@ -141,7 +142,9 @@ def _specify(spec: Element, body: Element) -> None:
         if "type" in declared.attrib:
             continue
         declared.attrib |= {key: track.attrib[key] for key in ("type", "ref") if key in track.attrib}
-        values: dict[str, dict[str, None]] = {}
+        tier = tier_of(track.get("name", ""))
+        own = {key.removeprefix(f"{tier}."): texts for key, texts in known.items() if key.startswith(f"{tier}.")}
+        values = {key: dict.fromkeys(texts) for key, texts in {LABEL: known.get(tier, ()), **own}.items() if texts}
         for attribute in track.iterfind("el/attribute"):
             values.setdefault(attribute.get("name", ""), {})[text_of(attribute)] = None
         for key, texts in values.items():

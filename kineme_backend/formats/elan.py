@@ -8,11 +8,11 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from ..errors import KinemeError
-from ..files import whole_file
+from ..outputs import whole_file
 from ..progress import log
 from ..spans import Span
 from .markup import add, read_xml, relative, text_of, write_xml
-from .tiers import Tiers, attribute_names, attributes, in_lanes, make_span
+from .tiers import Document, Tiers, attribute_names, attributes, in_lanes, make_span
 
 SPAN_TYPE, VALUE_TYPE, ASSOCIATION = "kineme-span", "kineme-value", "Symbolic_Association"
 """A span's confidence and further values stand in child tiers of `VALUE_TYPE`, named `tier.value`."""
@@ -99,14 +99,14 @@ def _tiers(root: Element, times: dict[str, Times], path: Path) -> Tiers:
     }
 
 
-def write_elan(tiers: Tiers, path: Path, media: Path | None, base: Path | None) -> None:
+def write_elan(tiers: Tiers, path: Path, document: Document) -> None:
     date = datetime.now(UTC).isoformat(timespec="seconds")
     new = Element(
         "ANNOTATION_DOCUMENT", {"AUTHOR": "Kineme", "DATE": date, "FORMAT": "3.0", "VERSION": "3.0"} | _SCHEMA
     )
-    root = _open(base) if base else new
+    root = _open(document.base) if document.base else new
     header = _part(root, "HEADER", {"TIME_UNITS": "milliseconds"}, key=None)
-    _link(header, path, media, base)
+    _link(header, path, document.media, document.base)
     origin_s = _origin_ms(root) / 1000
     shifted = {
         name: [replace(span, start=span.start - origin_s, end=span.end - origin_s) for span in spans]
@@ -116,7 +116,7 @@ def write_elan(tiers: Tiers, path: Path, media: Path | None, base: Path | None) 
         log.warning("%s: %d spans end before its TIME_ORIGIN of %g s, and were left out", path, early, origin_s)
         shifted = {name: [span for span in spans if span.end > 0] for name, spans in shifted.items()}
     _add_tiers(root, header, in_lanes(shifted))
-    with whole_file(path) as scratch:
+    with whole_file(path, adding=document.is_added_to(path)) as scratch:
         write_xml(root, scratch)
 
 

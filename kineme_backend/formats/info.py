@@ -5,16 +5,20 @@ from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile, is_zipfile
 
 import numpy as np
 
+from ..archive import DOCUMENT
 from ..cleaning import in_order, repair, with_holes_marked
 from ..errors import KinemeError
-from ..files import PathLike, reading, whole_file
+from ..files import PathLike, reading
 from ..model import Model, load_model
 from ..motion import AXES, HeadMotion
+from ..outputs import whole_file
 from ..spans import runs
 from .annotations import read_tiers, span_format
+from .elan_export import is_elan_export
 from .manifest import is_manifest, read_corpus
 from .motions import TEXT_SUFFIXES, read_motion
 from .options import ReadOptions
@@ -49,13 +53,15 @@ def _kind(path: Path) -> str:
     if path.is_dir():
         return "corpus"
     with reading(path), path.open("rb") as data:
-        if (data.read(2) == b"PK" and path.suffix.lower() != ".xlsx") or path.suffix.lower() == ".kineme":
+        if path.suffix.lower() == ".kineme" or (is_zipfile(data) and DOCUMENT in ZipFile(data).namelist()):
             return "model"
     if span_format(path) != ".csv":
         return "spans"
     if path.suffix.lower() in TEXT_SUFFIXES:
         with open_text(path) as file:
             table = find_table(file, lambda keys: is_span_table(keys) or is_manifest(keys))
+            if table is None and is_elan_export(file):
+                return "spans"
         if table and not {"time", "timestamp", "frame"} & set(table.keys):
             return "spans" if is_span_table(table.keys) else "corpus"
     return "motion"

@@ -11,8 +11,10 @@ import numpy as np
 
 from ..cleaning import unwrapped
 from ..errors import KinemeError
-from ..files import PathLike, reading, refuse_overwrite, whole_file
+from ..files import PathLike, reading
+from ..gltf import GLTF_SUFFIXES
 from ..motion import HeadMotion
+from ..outputs import forcing, refuse_overwrite, whole_file
 from ..progress import log
 from ..video import VIDEO_SUFFIXES
 from . import iemocap_head, livelink, motion_table, openface, pyfeat
@@ -25,7 +27,7 @@ from .table import Table, find_table, first_line
 Reader = Callable[[Table, ReadOptions], HeadMotion]
 BLENDER_SUFFIXES = (".fbx", ".glb", ".gltf", ".blend")
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".bvh")
-MOTION_SUFFIXES = (*TEXT_SUFFIXES, *BLENDER_SUFFIXES, *VIDEO_SUFFIXES)
+MOTION_SUFFIXES = tuple(dict.fromkeys((*TEXT_SUFFIXES, *BLENDER_SUFFIXES, *GLTF_SUFFIXES, *VIDEO_SUFFIXES)))
 _WRITERS = {".csv": motion_table.write_motion_table, ".bvh": write_bvh}
 WRITTEN_SUFFIXES = (*_WRITERS, *BLENDER_SUFFIXES)
 _BVH = re.compile(r"^\s*(hierarchy\s*$|root\s+[^\n,;]*\s*\{)", re.IGNORECASE | re.MULTILINE)
@@ -34,7 +36,11 @@ _BVH = re.compile(r"^\s*(hierarchy\s*$|root\s+[^\n,;]*\s*\{)", re.IGNORECASE | r
 def read_motion(path: PathLike, options: ReadOptions | None = None) -> HeadMotion:
     """A file's own samples on its own clock, neither filled nor smoothed. Text is recognised by its content."""
     options, suffix = options or ReadOptions(), Path(path).suffix.lower()
-    if suffix in BLENDER_SUFFIXES:
+    if suffix in GLTF_SUFFIXES:
+        from ..gltf.reading import read_gltf
+
+        motion = checked(read_gltf(Path(path), options.head, options.chest), options)
+    elif suffix in BLENDER_SUFFIXES:
         from ..blender_child import call_blender
 
         with reading(path) as file:
@@ -129,8 +135,8 @@ def _without_markers(motion: HeadMotion) -> HeadMotion:
     return replace(motion, angles=np.where(wild[:, None], np.nan, motion.angles))
 
 
-def write_motion(motion: HeadMotion, path: PathLike) -> None:
-    """Write the format of the suffix, whole or not at all."""
+def write_motion(motion: HeadMotion, path: PathLike, *, force: bool = False) -> None:
+    """Write the format of the suffix, whole or not at all. `force` keeps no backup of another file at `path`."""
     suffix = Path(path).suffix.lower()
     if suffix not in WRITTEN_SUFFIXES:
         raise KinemeError(f"{path}: motion is written as {', '.join(WRITTEN_SUFFIXES)}; end the name with one of them")
@@ -138,14 +144,15 @@ def write_motion(motion: HeadMotion, path: PathLike) -> None:
         from ..blender_child import call_blender
 
         motion.require_angles()
-        call_blender("scene.exchange:write_take", motion, Path(path))
+        with forcing(force):
+            call_blender("scene.exchange:write_take", motion, Path(path))
     else:
-        with whole_file(path) as scratch:
+        with forcing(force), whole_file(path) as scratch:
             _WRITERS[suffix](motion, scratch)
 
 
-def convert(source: PathLike, output: PathLike, options: ReadOptions | None = None) -> None:
+def convert(source: PathLike, output: PathLike, options: ReadOptions | None = None, *, force: bool = False) -> None:
     """Write a file's own samples and times, from 0, in another format."""
     refuse_overwrite(output, [source])
     motion = read_motion(source, options)
-    write_motion(replace(motion, times=motion.times - motion.times.min()), output)
+    write_motion(replace(motion, times=motion.times - motion.times.min()), output, force=force)

@@ -29,6 +29,8 @@ _WORD_FIRST = re.compile(r"\W*([^\W\d]+(?:/\w+)?)")
 _REMARK = re.compile(r"#(?!\S.*\.\w+$)|\x1a|```")
 """A comment but not a file named `#1.csv`, DOS's end of file, or the fence around a pasted table."""
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\s'](?=\d{3}(?!\d))")
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+"""How .xlsx and .ods files start, and how .xls files do."""
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):(\d\d(?:\.\d*)?)")
 
 
@@ -37,6 +39,8 @@ def open_text(path: Path, errors: str = "replace") -> Iterator[TextIO]:
     with reading(path):
         try:
             with path.open(encoding="utf-8-sig", errors=errors) as file:
+                if file.buffer.peek(4).startswith(_WORKBOOKS) and path.suffix.lower() not in (".kineme", ".zip"):  # type: ignore[attr-defined]
+                    raise KinemeError(f"{path}: is a spreadsheet's workbook; save its sheet as CSV UTF-8")
                 yield file
         except UnicodeDecodeError:
             raise KinemeError(f"{path}: is not UTF-8 text; save it as UTF-8 (in a spreadsheet, CSV UTF-8)") from None

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from ..errors import KinemeError
 from ..spans import Span
+from .elan_export import read_elan_export
 from .options import SECONDS_IN
 from .rows import Row, decimal_mark, may_be_thousands, open_text
 from .table import find_table, first_line, write_table
-from .tiers import ONLY_TIER, Tiers, attribute_names, attributes, make_span
+from .tiers import ONLY_TIER, Document, Tiers, attribute_names, attributes, make_span
 
 _COLUMNS = {
     "start": ("start", "starttime", "begin", "begintime", "onset", "tmin"),
@@ -25,6 +26,8 @@ def read_span_table(path: Path) -> Tiers:
     with open_text(path, errors="strict") as file:
         table = find_table(file, is_span_table)
         if table is None:
+            if exported := read_elan_export(file):
+                return exported
             raise KinemeError(f"{path}: has no header with start, end and label; it begins {first_line(file)!r}")
         start, end, label = (table.find(*keys) or 0 for keys in _COLUMNS.values())
         tier, confidence, records = table.find("tier"), table.find("confidence"), list(table.records())
@@ -50,8 +53,8 @@ def read_span_table(path: Path) -> Tiers:
     return tiers
 
 
-def write_span_table(tiers: Tiers, path: Path, media: Path | None, base: Path | None) -> None:
-    tiers = {**read_span_table(base), **tiers} if base else tiers
+def write_span_table(tiers: Tiers, path: Path, document: Document) -> None:
+    tiers = {**read_span_table(document.base), **tiers} if document.base else tiers
     further = attribute_names(span for spans in tiers.values() for span in spans)
     named = ["tier"] * (len(tiers) > 1)
     rows = (

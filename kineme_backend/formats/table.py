@@ -10,7 +10,8 @@ from typing import TextIO
 
 from ..arrays import Array
 from ..errors import KinemeError
-from ..files import PathLike, whole_file
+from ..files import PathLike
+from ..outputs import whole_file
 from .rows import Row, Rows, next_line
 
 TITLE_LINES = 50

@@ -13,9 +13,10 @@ from praatio import textgrid
 from praatio.utilities.errors import PraatioException
 
 from ..errors import KinemeError
-from ..files import reading, whole_file
+from ..files import reading
+from ..outputs import whole_file
 from .limits import refuse_large_annotations
-from .tiers import Tiers, description, in_lanes, make_span
+from .tiers import Document, Tiers, description, in_lanes, make_span
 
 # Both of Praat's text forms are one run of strings and free-standing numbers; all else is commentary.
 _VALUE = re.compile(r'"((?:[^"]|"")*+)"|![^\n]*|(?<![^\s=])([-+]?[\d.]++(?:[eE][-+]?\d++)?)(?!\S)')
@@ -73,17 +74,20 @@ def read_textgrid(path: Path) -> Tiers:
     }
 
 
-def write_textgrid(tiers: Tiers, path: Path, media: Path | None, base: Path | None) -> None:
+def write_textgrid(tiers: Tiers, path: Path, document: Document) -> None:
+    base = document.base
     grid, every = textgrid.Textgrid(), _open(base) if base else {}
     for name, spans in in_lanes(tiers).items():
         entries = [(span.start, span.end, description(span)) for span in spans]
         every[name] = _Tier("IntervalTier", 0, spans[-1].end if spans else 0.001, entries)
-    start, end = min([0, *(t.start for t in every.values())]), max([0.001, *(t.end for t in every.values())])
+    start = min([0, *(tier.start for tier in every.values())])
+    # A user's grid has the recording's own length, which a take's last frame may overstep by a little.
+    end = max([0.001, 0 if base else round(document.end_s, 3), *(tier.end for tier in every.values())])
     grid.minTimestamp, grid.maxTimestamp = start, end
     try:
         for name, tier in every.items():
             grid.addTier(_KINDS[tier.kind](name, tier.entries, start, end), reportingMode="silence")
-        with whole_file(path) as scratch:
+        with whole_file(path, adding=document.is_added_to(path)) as scratch:
             grid.save(str(scratch), "long_textgrid", True, minimumIntervalLength=None, reportingMode="silence")
     except (PraatioException, OverflowError) as error:
         raise KinemeError(f"{base}: has intervals that overlap or have no length; mend them in Praat") from error

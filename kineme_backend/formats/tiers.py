@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from math import isfinite
+from pathlib import Path
 
 from ..errors import KinemeError
 from ..spans import Span
@@ -15,6 +16,25 @@ ONLY_TIER = "kineme"
 
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?(e-?\+?\d\d?)?")
 _LANE = re.compile(r"(.*) \(overlap \d+\)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Document:
+    """What a file of spans holds beside its new tiers. A format takes what it has a place for.
+
+    media: the recording to link.
+    base: the file whose tiers are kept. It may be the output itself.
+    end_s: where the recording ends.
+    choices: all the labels that a tier could hold, by its name; and the same for a further value, by `tier.value`.
+    """
+
+    media: Path | None = None
+    base: Path | None = None
+    end_s: float = 0.0
+    choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    def is_added_to(self, output: Path) -> bool:
+        return self.base is not None and self.base.resolve() == output.resolve()
 
 
 def attributes(span: Span) -> dict[str, str | float]:
@@ -66,10 +86,13 @@ def in_lanes(tiers: Tiers) -> dict[str, list[Span]]:
     return result
 
 
+def tier_of(lane: str) -> str:
+    return found[1] if (found := _LANE.fullmatch(lane)) else lane
+
+
 def from_lanes(tiers: Tiers) -> dict[str, list[Span]]:
     """The inverse of `in_lanes`, with each tier in order of time."""
     result: dict[str, list[Span]] = {}
     for name, spans in tiers.items():
-        lane = _LANE.fullmatch(name)
-        result.setdefault(lane[1] if lane and lane[1] in tiers else name, []).extend(spans)
+        result.setdefault(tier_of(name) if tier_of(name) in tiers else name, []).extend(spans)
     return {name: sorted(spans, key=lambda span: span.start) for name, spans in result.items()}

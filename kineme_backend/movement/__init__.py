@@ -7,6 +7,7 @@ from ..motion import HeadMotion
 from ..spans import Span
 from .rules import detect_by_rules
 from .signals import even_pieces, space_of
+from .strokes import NAMES, REPETITIONS
 
 if TYPE_CHECKING:
     from ..model import Model
@@ -25,3 +26,9 @@ def detect(motion: HeadMotion, model: "Model | None" = None) -> list[Span]:
     if not (pieces := even_pieces(motion, space)):
         return []
     return detector.detect(pieces) if detector else detect_by_rules(pieces, space)
+
+
+def movement_choices(tier: str, model: "Model | None" = None) -> dict[str, tuple[str, ...]]:
+    """All that `detect` could say, as `write_spans` takes it. Only an ensemble has labels of its own."""
+    detector = model.detector if model and "detector" in model.parts else None
+    return {tier: getattr(detector, "labels", NAMES), f"{tier}.repetition": REPETITIONS}

@@ -11,6 +11,8 @@ from .signals import ACROSS, UP, Piece, smooth
 LEAST_STROKE = 0.2
 """Of the longest stroke. A smaller change of direction is a wobble within a stroke."""
 REPEATED_STROKES = 4
+NAMES = ("nod", "up-nod", "shake", "turn", "tilt")
+REPETITIONS = ("single", "repeated")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ class Gesture:
         return len(self.strokes) > 2 and -self.strokes[:2].sum() > 1.2 * self.strokes[0]
 
     def span(self, piece: Piece, start: int, end: int, label: str, confidence: float) -> Span:
-        repetition = "repeated" if len(self.strokes) >= REPEATED_STROKES else "single"
+        repetition = REPETITIONS[len(self.strokes) >= REPEATED_STROKES]
         return Span(
             piece.time_of(start), piece.time_of(end), label, round(float(confidence), 3), {"repetition": repetition}
         )

@@ -2,12 +2,16 @@ import logging
 import os
 from functools import partial
 from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
 
+from kineme_backend.batch import fingerprint
+from kineme_backend.batch import jobs as batch_jobs
 from kineme_backend.batch.jobs import Job, find_inputs, name_outputs, run_jobs
 from kineme_backend.batch.pool import Pool
 from kineme_backend.errors import KinemeError
+from kineme_backend.outputs import forcing, whole_file
 from tests.batch.work import shout, square
 
 
@@ -58,7 +62,8 @@ def test_an_interrupted_batch_resumes_and_redoes_only_what_changed():
     Path("a.txt").write_text("changed")
     Path("out/b.txt").unlink()
     Path("out/c.txt").write_text("damaged")
-    list(run_jobs(jobs, Pool(1), "test"))
+    with forcing(True):
+        list(run_jobs(jobs, Pool(1), "test"))
     assert runs() == {"a": 2, "b": 2, "c": 2, "d": 1}
     assert written() == {"a.txt": "CHANGED", "b.txt": "B", "c.txt": "C", "d.txt": "D"}
 
@@ -98,3 +103,65 @@ def test_folders_give_their_motion_files_and_take_the_results():
     assert name_outputs(["a", "b"], Path("out"), "bvh", "csv") == [Path("out/a.bvh"), Path("out/b.bvh")]
     with pytest.raises(KinemeError, match="name a folder"):
         name_outputs(["a", "b"], Path("out.bvh"), None, "csv")
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("input_changed", [False, True])
+def test_a_batch_leaves_an_edited_output_and_names_it_each_time(workers, input_changed, caplog):
+    jobs = jobs_for("a", "b", "c")
+    list(run_jobs(jobs, Pool(workers), "test"))
+    Path("out/b.txt").write_text("corrected")
+    if input_changed:
+        Path("b.txt").write_text("bee")
+    for _ in range(2):
+        caplog.clear()
+        list(run_jobs(jobs, Pool(workers), "test"))
+        assert written() == {"a.txt": "A", "b.txt": "corrected", "c.txt": "C"}
+        assert [message.partition(":")[0] for message in caplog.messages if "edited" in message] == ["out/b.txt"]
+    assert (runs()["a"], runs()["c"]) == (1, 1)
+
+
+def test_a_batch_keeps_a_backup_of_what_it_never_wrote():
+    Path("out").mkdir()
+    Path("out/a.txt").write_text("somebody's")
+    list(run_jobs(jobs_for("a", "b"), Pool(2), "test"))
+    assert written() == {"a.txt": "A", "a.txt.bak": "somebody's", "b.txt": "B"}
+    assert find_inputs([Path("out")], [".txt"]) == [Path("out/a.txt"), Path("out/b.txt")]
+
+
+def test_an_upgrade_makes_everything_again_whatever_the_times_of_its_files(tmp_path, monkeypatch):
+    code = tmp_path / "installed" / "product" / "__init__.py"
+    code.parent.mkdir(parents=True)
+    monkeypatch.syspath_prepend(code.parents[1])
+    monkeypatch.setattr(fingerprint, "PACKAGES", ("product",))
+    monkeypatch.setattr(fingerprint, "product", fingerprint.product.__wrapped__)
+    jobs = jobs_for("a", "b")
+    for text, times in ("old = 1", 1), ("old = 1", 1), ("new = 2", 2):
+        code.write_text(text)
+        os.utime(code, (0, 0))
+        list(run_jobs(jobs, Pool(1), "test"))
+        assert runs() == {"a": times, "b": times}
+    assert set(written()) == {"a.txt", "b.txt"}
+
+
+def test_a_worker_with_another_cache_resumes_and_needs_no_backups(tmp_path, monkeypatch):
+    run = batch_jobs._run
+
+    def on_a_new_machine(*args):
+        with monkeypatch.context() as patch:
+            patch.setenv("KINEME_RECORDS", mkdtemp(dir=tmp_path))
+            return run(*args)
+
+    monkeypatch.setattr(batch_jobs, "_run", on_a_new_machine)
+    jobs = jobs_for("a", "b")
+    list(run_jobs(jobs, Pool(1), "test"))
+    Path("a.txt").write_text("changed")
+    list(run_jobs(jobs, Pool(1), "test"))
+    assert (runs(), written()) == ({"a": 2, "b": 1}, {"a.txt": "CHANGED", "b.txt": "B"})
+
+
+def test_a_batch_that_ends_leaves_the_unfinished_work_of_another():
+    with whole_file("out/a.txt") as scratch:
+        scratch.write_text("A")
+        list(run_jobs(jobs_for("a", "b"), Pool(1), "test"))
+    assert written() == {"a.txt": "A", "b.txt": "B"}

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from kineme_backend.errors import KinemeError
-from kineme_backend.files import whole_file
+from kineme_backend.outputs import whole_file
 from kineme_backend.progress import log
 
 

@@ -1,7 +1,9 @@
 import csv
 from dataclasses import replace
 from xml.etree.ElementTree import canonicalize, parse, tostring
+from zipfile import ZipFile
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +13,7 @@ from pympi import Eaf, TextGrid
 from kineme_backend.errors import KinemeError
 from kineme_backend.formats import SPAN_SUFFIXES, read_spans, read_tiers, write_spans
 from kineme_backend.spans import Span
-from tests.formats.writers import ANVIL, EAF, SAVED_AS, write
+from tests.formats.writers import ANVIL, EAF, SAVED_AS, table, write
 
 NODS = [Span(n / 29.97, (n + 9) / 29.97, "nod", 0.75, {"repetition": "single"}) for n in (0, 9, 100)]
 JERK = [Span(n / 25, (n + 1) / 25, "", extra={"magnitude": n / 2, "direction": 3}) for n in range(3)]
@@ -222,3 +224,75 @@ def test_what_cannot_be_written_leaves_nothing(tmp_path, name, span):
 def test_milliseconds_with_a_mark_between_thousands(tmp_path):
     (span,) = read_spans(write(tmp_path / "a.csv", 'start (ms),end (ms),label\n"1,000","1,500",nod\n'))
     assert (span.start, span.end) == (1, 1.5)
+
+
+@pytest.mark.parametrize("suffix", SPAN_SUFFIXES[1:])
+def test_a_corrected_tier_of_our_own_name_is_kept_and_a_second_run_adds_nothing(tmp_path, suffix):
+    path = tmp_path / f"a{suffix}"
+    write_spans({"movements": [Span(0, 1, "shake")]}, path)
+    path.write_text(path.read_text("utf-8").replace("shake", "tilt"), "utf-8")
+    for _ in range(2):
+        write_spans({"movements": NODS}, path, force=True)
+        tiers = read_tiers(path)
+        assert (list(tiers), tiers["movements"]) == (["movements", "movements-2"], [Span(0, 1, "tilt")])
+
+
+def test_a_file_that_we_only_added_to_is_never_ours_to_replace(tmp_path):
+    elan = write(tmp_path / "a.eaf", EAF)
+    write_spans({"new": [Span(6, 7, "nod")]}, elan)
+    write_spans(dict.fromkeys(read_tiers(elan), (Span(8, 9, "shake"),)), elan)
+    assert read_spans(elan, "phrase") == [Span(6, 8, "oh yes")]
+
+
+@pytest.mark.parametrize("command", ["detect", "analyze"])
+def test_a_textgrid_lasts_as_long_as_the_take_and_anvil_offers_every_label(kineme, tmp_path, command):
+    times = np.arange(300) / 30
+    one_nod = np.c_[-12 * np.exp(-(((times - 2) / 0.15) ** 2)), np.zeros((300, 2))]
+    take = write(tmp_path / "take.csv", table("time,pitch,yaw,roll", np.c_[times, one_nod]))
+    for suffix in ".TextGrid", ".anvil":
+        kineme(command, take, "-o", tmp_path / f"a{suffix}")
+    assert TextGrid(str(tmp_path / "a.TextGrid")).xmax == pytest.approx(10)
+    offered = {choice.text for choice in parse(tmp_path / "a.spec.xml").iter("value-el")}
+    assert offered >= {"nod", "up-nod", "shake", "turn", "tilt", "single", "repeated"}
+    assert command == "detect" or offered >= {"anger", "joy", "neutral", "sadness", "uncertain"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "head||1.200|1.900|0.700|nod\nhead||3.0|3.9|0.9|shake\n",
+        "head|1.2|1.9|nod\nhead|3.0|3.9|shake",
+        "head|07|1200|1900|700|nod\nhead|07|3000|3900|900|shake\n",
+        '"#file:///talk.eaf -- Monday"\n\nhead|A|00:00:01.200|00:00:01.900|nod|talk.eaf\n'
+        "head|A|00:00:03.000|00:00:03.900|shake|talk.eaf\n",
+        "head||00:00:01.200|1.2|00:00:01.900|1.9|00:00:00.700|0.7|nod\r\n"
+        "head||00:00:03.000|3.0|00:00:03.900|3.9|00:00:00.900|0.9|shake\r\n",
+        "Begin Time - ss.msec|Begin Time - msec|End Time - ss.msec|End Time - msec|words|head\n"
+        "1.2|1200|1.9|1900||nod\n2.0|2000|2.5|2500|yes|\n3.0|3000|3.9|3900||shake\n",
+        '"head","",1.2,1.9,0.7,"nod"\n"head","",3.0,3.9,0.9,"shake"\n',
+        "1.200000|1.900000|nod\n3.000000|3.900000|shake\n",
+    ],
+)
+def test_elans_tab_delimited_export(kineme, tmp_path, text):
+    path = write(tmp_path / "export.txt", text.replace("|", "\t"))
+    assert [span.label for span in read_spans(path, "head")] == ["nod", "shake"]
+    assert [(span.start, span.end) for span in read_spans(path, "head")] == pytest.approx(
+        np.array([[1.2, 1.9], [3, 3.9]])
+    )
+    assert "spans" in kineme("info", path).out
+
+
+@pytest.mark.parametrize("text", ["head\t1200\t1900\tnod\n", "0.0,1.5,2.5,3.5\n0.1,1.5,2.5,3.5\n"])
+def test_rows_without_a_header_or_a_sure_unit_are_no_spans(tmp_path, text):
+    with pytest.raises(KinemeError, match="no header with start"):
+        read_tiers(write(tmp_path / "a.txt", text))
+
+
+@pytest.mark.parametrize("name", ["sheet.xlsx", "renamed.csv"])
+@pytest.mark.parametrize("command", ["info", "convert -o", "train -o", "generate --timeline {} -o", "batch"])
+def test_a_workbook_is_called_one(kineme, tmp_path, name, command):
+    with ZipFile(tmp_path / name, "w") as workbook:
+        workbook.writestr("xl/workbook.xml", "<workbook/>")
+    words = [tmp_path / name if word == "{}" else word for word in command.split()]
+    words += [tmp_path / "out.csv"] * (words[-1] == "-o") + [tmp_path / name] * ("{}" not in command)
+    assert "workbook; save its sheet as CSV" in kineme(*words, fails=True).err

@@ -1,0 +1,90 @@
+"""ELAN's tab-delimited export, whose columns depend on the boxes that were ticked, and which seldom has a header.
+
+A row is the tier and participant (both optional); the begin, end and duration, each in one or more forms; and the
+label. With a separate column for each tier, a header names those. Audacity's labels have the same form.
+"""
+
+import csv
+import re
+from itertools import dropwhile
+from typing import NamedTuple, TextIO
+
+from ..spans import Span
+from .rows import Row, to_number
+from .tiers import ONLY_TIER, Tiers, make_span
+
+_FORMS = {re.compile(r"\d+:\d\d:\d\d[.,]\d+"): 1.0, re.compile(r"\d+[.,]\d+"): 1.0, re.compile(r"\d+"): 0.001}
+"""Each form of time, in ELAN's order, and its unit in seconds."""
+_HEADING = re.compile(r" - (hh:mm:ss\.ms|ss\.msec|msec)")
+"""The words before the form are in the user's language."""
+_WORDS = re.compile(r"[^\d\s.,eE+-]")
+
+
+class _Layout(NamedTuple):
+    """Columns, and the times' unit in seconds."""
+
+    begin: int
+    end: int
+    label: int
+    unit: float
+
+
+def is_elan_export(file: TextIO) -> bool:
+    file.seek(0)
+    return _layout(_split(file.read(1 << 16).splitlines()[:10])[1]) is not None
+
+
+def read_elan_export(file: TextIO) -> Tiers | None:
+    """None if the file is no such export."""
+    file.seek(0)
+    header, rows = _split(list(file))
+    if (layout := _layout(rows)) is None:
+        return None
+    by_column = bool(header) and layout.begin == 0
+    tiers: dict[str, list[Span]] = {name: [] for name in header[layout.label :] if by_column}
+    for line, cells in rows:
+        start, end = (_time(cells[column]) * layout.unit for column in (layout.begin, layout.end))
+        if by_column:
+            labels = {name: cell for name, cell in list(zip(header, cells, strict=False))[layout.label :] if cell}
+        else:
+            labels = {cells[0] if layout.begin else ONLY_TIER: "".join(cells[layout.label : layout.label + 1])}
+        for name, label in labels.items():
+            tiers.setdefault(name, []).append(make_span(start, end, label, {}, f"{file.name}, line {line}"))
+    return tiers
+
+
+def _split(lines: list[str]) -> tuple[list[str], list[Row]]:
+    """The header, if any, and the rows. Opening lines may name the media. Saved as .csv, it has commas."""
+    filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+    filled = list(dropwhile(lambda row: row[1].lstrip('"').startswith("#file"), filled))
+    delimiter = "\t" if any("\t" in line for _, line in filled[:1]) else ","
+    try:
+        rows = [(number, [c.strip() for c in next(csv.reader([line], delimiter=delimiter))]) for number, line in filled]
+    except csv.Error:
+        return [], []
+    return (rows[0][1], rows[1:]) if filled and _HEADING.search(filled[0][1]) else ([], rows)
+
+
+def _time(cell: str) -> float:
+    return to_number(cell.replace(",", "."))
+
+
+def _layout(rows: list[Row]) -> _Layout | None:
+    """By the first form in which every row has its times. With several forms, the times are that many columns apart."""
+    width = min((len(cells) for _, cells in rows), default=0)
+    for form, unit in _FORMS.items():
+        timed = [column for column in range(width) if all(form.fullmatch(cells[column]) for _, cells in rows)]
+        # A participant may be a number too.
+        for first in range(min(len(timed) - 1, 2 if unit != 1 else 1)):
+            begin, end = timed[first : first + 2]
+            forms, duration = end - begin, 2 * end - begin
+            if duration in timed and all(_adds_up(cells[begin], cells[end], cells[duration]) for _, cells in rows):
+                return _Layout(begin, end, duration + forms, unit)
+            # Without a duration, whole numbers have no sure unit, and only words show that the rest is no motion.
+            if unit == 1 and duration not in timed and any(_WORDS.search("".join(c[duration:])) for _, c in rows):
+                return _Layout(begin, end, duration, unit)
+    return None
+
+
+def _adds_up(begin: str, end: str, duration: str) -> bool:
+    return abs(_time(begin) + _time(duration) - _time(end)) < 0.0025
