@@ -43,9 +43,9 @@ def command(
     from ..batch.jobs import Job, find_inputs, name_outputs, run_jobs
     from ..emotion.exports import write_histograms, write_sequences
     from ..emotion.labelling import TIERS, Labelling, label_file
-    from ..files import refuse_overwrites
-    from ..formats import MOTION_SUFFIXES, read_motion
+    from ..formats.motions import MOTION_SUFFIXES, read_motions
     from ..model import load_model, model_path
+    from ..outputs import refuse_overwrites
 
     paths, own = find_inputs(files, MOTION_SUFFIXES), find_inputs(baseline or [], MOTION_SUFFIXES)
     outputs = name_outputs([path.stem for path in paths], output, format, "csv") if output else [None] * len(paths)
@@ -58,7 +58,7 @@ def command(
     # A model that cannot analyse is one error, not one for each file.
     loaded = load_model(model)
     names, _ = loaded.codebook.names, loaded.recogniser
-    habits = speaker_baseline([read_motion(path, reading) for path in own], loaded) if own else None
+    habits = speaker_baseline(read_motions(own, reading), loaded) if own else None
     printed: Any = "json" if print_json else None if output else "line" if len(paths) > 1 else "summary"
     how = Labelling(model, reading, habits, tuple(tier or TIERS), printed, bool(tables))
     jobs = [Job(str(p), partial(label_file, p, o, how), (p, *shared), o) for p, o in zip(paths, outputs, strict=True)]

@@ -25,14 +25,12 @@ def command(
     Example: kineme style interview.bvh -o mine.kineme
     """
     from ..batch.jobs import find_inputs
-    from ..files import refuse_overwrite
-    from ..formats import MOTION_SUFFIXES, read_motion
+    from ..formats.motions import MOTION_SUFFIXES, read_motions
     from ..model import load_model, model_path
-    from ..progress import steps
+    from ..outputs import refuse_overwrite
     from ..synthesis.style import adapt_style
 
     files = find_inputs(takes, MOTION_SUFFIXES)
     refuse_overwrite(output, [*files, model_path(model)])
     base = load_model(model)
-    motions = [read_motion(file, reading) for file in steps(files, "Reading")]
-    adapt_style(motions, base, name or output.stem).save(output)
+    adapt_style(read_motions(files, reading), base, name or output.stem).save(output)

@@ -25,7 +25,7 @@ def read_bvh(file: TextIO, options: ReadOptions) -> HeadMotion:
     declared, step_s = _setting(rows, "frames"), _setting(rows, "frame time")
     if not 0 <= declared <= MAX_SAMPLES:
         raise rows.fail(rows.line - 1, f"Frames must be from 1 to the limit of {MAX_SAMPLES:,}")
-    if options.rate_hz is None and not 1 / MAX_RATE_HZ <= step_s <= 10:
+    if options.rate_hz is None and not 1 / MAX_RATE_HZ <= step_s <= (np.inf if joints[0].name == OWN_ROOT else 10):
         raise rows.fail(rows.line, f"a Frame Time of {step_s:g} s cannot be right; give the frame rate with --rate")
     first = [next_line(file) for _ in range(12)]
     opening = _opening(first, len(names))

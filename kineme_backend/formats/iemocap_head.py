@@ -6,6 +6,8 @@ from .rows import next_line
 from .samples import Samples
 from .table import Table
 
+KEYS = {role: role for role in ("frame", "time", *AXES)}
+
 
 def is_header(keys: list[str]) -> bool:
     return keys[:8] == ["frame", "time", "pitch", "roll", "yaw", "trax", "tray", "traz"]
@@ -14,5 +16,5 @@ def is_header(keys: list[str]) -> bool:
 def read_head_file(table: Table, options: ReadOptions) -> HeadMotion:
     next_line(table.rows.file)
     table.rows.line += 1
-    samples = Samples.read(table, {key: table.find(key) for key in ("frame", "time", *AXES)}, options)
+    samples = Samples.read(table, {key: table.find(key) for key in KEYS}, options)
     return samples.motion("IEMOCAP", samples.degrees(*AXES, usual="degrees") * [-1, -1, 1])

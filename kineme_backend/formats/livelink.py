@@ -6,14 +6,17 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import KinemeError
-from ..motion import HeadMotion, Source
+from ..motion import AXES, HeadMotion, Source
 from .limits import MAX_SAMPLES
 from .options import ReadOptions
 from .rows import decimal_mark
 from .table import Table
 
 POSE = ("headpitch", "headyaw", "headroll")
+KEYS = {"time": "timecode", **dict(zip(AXES, POSE, strict=True))}
 BASES = (24, 25, 30, 48, 50, 60, 100, 120)
+APP_BASES = (24, 25, 30, 60)
+"""Those that the app itself offers. The others come from an outside clock."""
 _TIMECODE = re.compile(r"(\d\d?):(\d\d):(\d\d)[:;](\d{1,3}(?:[.,]\d+)?)")
 
 
@@ -76,7 +79,12 @@ def _base(seconds: Array, frames: Array, name: str) -> int:
         step = np.median(moves[ticks == 0])
         # A dropped row makes a step longer, never shorter, so the shortest step into a new second tells.
         shortest = moves[ticks == 1].min()
-        return next((base for base in fitting if shortest + base > 0.6 * step), fitting[-1])
-    if 30 <= frames.max() < 60 or len(frames) == 1:
+        base = next((base for base in fitting if shortest + base > 0.6 * step), fitting[-1])
+        # With few new seconds, rows may have been dropped at each, and the base may be any larger one.
+        if (ticks == 1).sum() > 2 or (base in APP_BASES and shortest + base < 1.4 * step):
+            return base
+        if 50 <= frames.max() < 60:
+            return 60
+    elif 30 <= frames.max() < 60 or len(frames) == 1:
         return 60
     raise KinemeError(f"{name}: the base of its timecode cannot be told from so few rows; give it with --rate")

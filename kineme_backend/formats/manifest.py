@@ -11,9 +11,10 @@ from ..cleaning import Repairs, repair
 from ..corpus import Clip
 from ..errors import KinemeError
 from ..files import PathLike, reading
-from ..progress import log, steps
+from ..motion import HeadMotion
+from ..progress import log
 from .annotations import read_spans
-from .motions import MOTION_SUFFIXES, read_motion
+from .motions import MOTION_SUFFIXES, read_together
 from .options import ReadOptions
 from .rows import decimal_mark, open_text, to_number
 from .table import find_table, first_line
@@ -42,15 +43,22 @@ def read_corpus(
     source, folder, entries = _list(Path(path))
     if emotions:
         entries = _of_emotions(entries, {_tidy(emotion).lower() for emotion in emotions}, source)
-    clips, failures = [], []
-    for place, cells in steps(entries, "Reading the corpus"):
+    paths, clips, failures = {}, [], {}
+    for index, (_, cells) in enumerate(entries):
         try:
-            clips.append(_clip(folder, cells, options, tier))
+            paths[index] = locate(folder, cells["path"])
         except KinemeError as error:
-            failures.append(f"{place}: {error}")
+            failures[index] = error
+    for index, result in zip(paths, read_together(list(paths.values()), options, "Reading the corpus"), strict=True):
+        try:
+            if isinstance(result, KinemeError):
+                raise result
+            clips.append(_clip(result, folder, entries[index][1], tier))
+        except KinemeError as error:
+            failures[index] = error
     if failures:
         others = f" ({len(failures)} of the {len(entries)} clips cannot be read)" * (len(failures) > 1)
-        raise KinemeError(failures[0] + others)
+        raise KinemeError(f"{entries[min(failures)][0]}: {failures[min(failures)]}{others}")
     return cleaned(clips, source)
 
 
@@ -150,8 +158,7 @@ def locate(folder: Path, written: str) -> Path:
     raise KinemeError(f"{folder / written}: no such file")
 
 
-def _clip(folder: Path, cells: dict[str, str], options: ReadOptions | None, tier: str | None) -> Clip:
-    motion = read_motion(locate(folder, cells["path"]), options)
+def _clip(motion: HeadMotion, folder: Path, cells: dict[str, str], tier: str | None) -> Clip:
     labels = read_spans(locate(folder, cells["labels"]), cells.get("tier") or tier) if cells.get("labels") else None
     valence, arousal = (_rating(cells.get(role, ""), role) for role in ("valence", "arousal"))
     emotion, speaker = cells.get("emotion") or None, cells.get("speaker") or None

@@ -8,22 +8,22 @@ import numpy as np
 from ..arrays import Array
 from ..errors import KinemeError
 from ..motion import AXES, HeadMotion
-from ..progress import log
 from ..retarget.quaternions import normalised
 from .axes import angles_of, direction, from_euler, subject_axes
 from .openface import POSE
 from .options import ReadOptions
 from .rows import write_rows
-from .samples import Samples, could_be_radians
-from .table import Table, split_heading
+from .samples import OWN_UNITS, Samples
+from .table import Table, key_named
+from .units import could_be_counts, could_be_radians
 
 ABOUT_AXES, QUATERNION, TRACK = ("rx", "ry", "rz"), ("qw", "qx", "qy", "qz"), ("x", "y")
 _NAMES = {
     "time": "time timestamp t seconds sec secs s ms milliseconds elapsed elapsedtime times zeit temps tiempo",
     "frame": "frame frames framenumber frameno frameid frameindex sample",
     "face": "faceid face personid trackid",
-    "confidence": "confidence",
-    "success": "success",
+    "confidence": "confidence faceconfidence poseconfidence trackingconfidence",
+    "success": "success valid isvalid tracked istracked facedetected",
     **{axis: f"{axis} head{axis} pose{axis} {axis}angle headpose{axis}" for axis in AXES},
     **{f"r{a}": f"r{a} rot{a} rotation{a} {a}rot {a}rotation euler{a} headr{a} headrot{a}" for a in "xyz"},
     **{f"q{a}": f"q{a} quat{a} quaternion{a} r{a} rot{a} rotation{a} orientation{a} headq{a} {a}" for a in "wxyz"},
@@ -37,7 +37,7 @@ def _chosen(keys: tuple[str, ...], options: ReadOptions) -> dict[str, str]:
     """The key of each role that the table has."""
     chosen = {role: key for role, known in KEYS.items() if (key := next((k for k in known if k in keys), None))}
     for role, name in options.columns.items():
-        key = keys[int(name) - 1] if name.isdecimal() and 0 < int(name) <= len(keys) else split_heading(name)[0]
+        key = key_named(name, keys)
         chosen = {other: taken for other, taken in chosen.items() if taken != key and other != role}
         if key in keys:
             chosen[role] = key
@@ -77,20 +77,25 @@ def read_motion_table(table: Table, options: ReadOptions) -> HeadMotion:
     columns = {role: table.find(chosen[role]) for role in wanted if role in chosen}
     if "time" in columns and not options.rate_hz:
         columns.pop("frame", None)
-    if (column := columns.get("time")) is not None and chosen["time"] in ("ms", "milliseconds"):
-        table.units[column] = "ms"
     samples = Samples.read(table, columns, options)
-    for role in (*roles, *TRACK * tracked) if "success" in samples.values else ():
-        samples.values[role][samples.values["success"] == 0] = np.nan
+    for role in *roles, *TRACK * tracked:
+        samples.values[role][_lost(samples)] = np.nan
     if "face" in samples.values:
         samples.choose_face(samples.values["face"], np.isfinite(samples.stack(*roles)).all(axis=1))
     position = samples.stack(*TRACK) if tracked else None
     if roles == TRACK:
         return samples.motion("2D track", np.full((len(samples.values["x"]), 3), np.nan), position)
     own = all(chosen.get(role) == role for role in ("time", *AXES)) and roles == AXES
-    angles = _from_quaternions(samples) if roles == QUATERNION else _from_euler(samples, roles, own)
+    angles = _from_quaternions(samples) if roles == QUATERNION else _from_euler(samples, roles)
     format = "Kineme CSV" if own else "table of quaternions" if roles == QUATERNION else "table of Euler angles"
     return samples.motion(format, angles, position)
+
+
+def _lost(samples: Samples) -> Array:
+    """(n,) the rows that the tracker itself disowns. A confidence that is never above 0 was not filled in."""
+    sure = np.ones(len(next(iter(samples.values.values()))))
+    success, confidence = (samples.values.get(role, sure) for role in ("success", "confidence"))
+    return np.asarray((success == 0) | ((confidence <= 0) & (confidence > 0).any()))
 
 
 def _axes(samples: Samples) -> Array:
@@ -98,16 +103,13 @@ def _axes(samples: Samples) -> Array:
     return subject_axes(direction(up or "y"), direction(forward) if forward else None, samples.table.name)
 
 
-def _from_euler(samples: Samples, roles: tuple[str, ...], own: bool) -> Array:
+def _from_euler(samples: Samples, roles: tuple[str, ...]) -> Array:
     options, table = samples.options, samples.table
-    degrees, order = samples.degrees(*roles, usual="degrees" if own else None), options.order
+    degrees, order = samples.degrees(*roles), options.order
     if roles == ABOUT_AXES:
         if order is None:
             raise KinemeError(f"{table.name}: turns about X, Y and Z need their order; give --order, such as ZXY")
         return angles_of(degrees, lambda block: from_euler(order, block), _axes(samples))
-    unstated = options.units is None and not any(table.units[samples.columns[role]] for role in roles)
-    if own and unstated and could_be_radians(degrees) and len(degrees) > 10 and np.nanmax(np.abs(degrees)) < 1.6:
-        log.info("%s: read as degrees, in which the head hardly moves; if not, give --units radians", table.name)
     if order in (None, "YXZ"):
         return degrees
     # The signs must be right before the turns are put together.
@@ -130,9 +132,18 @@ def write_motion_table(motion: HeadMotion, path: Path) -> None:
         ",".join(AXES): motion.angles if motion.has_angles or motion.position is None else None,
         ",".join(TRACK): motion.position,
         "confidence": motion.confidence,
+        OWN_UNITS: np.ones(len(motion)) if _needs_units(motion) else None,
     }
     held = {names: values for names, values in groups.items() if values is not None}
     values = np.column_stack(list(held.values()))
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(",".join(held) + "\n")
         write_rows(file, ",".join(["%.6f"] * values.shape[1]) + "\n", values)
+
+
+def _needs_units(motion: HeadMotion) -> bool:
+    """Whether the file would be refused for want of a unit, judged on the numbers as they will be read."""
+    times, angles = motion.times.round(6), motion.angles.round(6)
+    if motion.confidence is not None and (motion.confidence.round(6) > 0).any():
+        angles[motion.confidence.round(6) <= 0] = np.nan
+    return could_be_radians(angles, times) or could_be_counts(times, angles)

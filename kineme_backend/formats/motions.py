@@ -1,7 +1,7 @@
 """Reading and writing motion in any format."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,16 +13,17 @@ from ..cleaning import unwrapped
 from ..errors import KinemeError
 from ..files import PathLike, reading
 from ..gltf import GLTF_SUFFIXES
-from ..motion import HeadMotion
+from ..motion import AXES, HeadMotion
 from ..outputs import forcing, refuse_overwrite, whole_file
-from ..progress import log
+from ..progress import log, steps
 from ..video import VIDEO_SUFFIXES
 from . import iemocap_head, livelink, motion_table, openface, pyfeat
 from .bvh_writer import write_bvh
 from .limits import MAX_DURATION_S, MAX_RATE_HZ
 from .options import ReadOptions
 from .rows import open_text
-from .table import Table, find_table, first_line
+from .table import Table, find_table, first_line, key_named
+from .units import UnknownAngleUnit
 
 Reader = Callable[[Table, ReadOptions], HeadMotion]
 BLENDER_SUFFIXES = (".fbx", ".glb", ".gltf", ".blend")
@@ -59,6 +60,36 @@ def read_motion(path: PathLike, options: ReadOptions | None = None) -> HeadMotio
     return motion
 
 
+def read_together(paths: Sequence[Path], options: ReadOptions | None, task: str) -> list[HeadMotion | KinemeError]:
+    """Each file's motion, or why it cannot be read. Where at least half are sure of their unit, still ones follow."""
+
+    def attempt(path: Path, options: ReadOptions | None) -> HeadMotion | KinemeError:
+        try:
+            return read_motion(path, options)
+        except KinemeError as error:
+            return error
+
+    results = [attempt(path, options) for path in steps(paths, task)]
+    unsure = [index for index, result in enumerate(results) if isinstance(result, UnknownAngleUnit)]
+    # A file that says radians, as OpenFace's does, is no evidence for degrees.
+    units = [result.source.details.get("units", "") for result in results if isinstance(result, HeadMotion)]
+    if 0 < len(unsure) <= sum("radians" not in unit for unit in units):
+        names = ", ".join(paths[index].name for index in unsure[:3]) + ", ..." * (len(unsure) > 3)
+        log.info("%s: the head hardly moves, and is taken to be in degrees like the other files", names)
+        for index in unsure:
+            results[index] = attempt(paths[index], replace(options or ReadOptions(), units="degrees"))
+    return results
+
+
+def read_motions(paths: Sequence[Path], options: ReadOptions | None = None) -> list[HeadMotion]:
+    """Recordings that belong together, all of which must be readable."""
+    results = read_together(paths, options, "Reading")
+    for result in results:
+        if isinstance(result, KinemeError):
+            raise result
+    return [result for result in results if isinstance(result, HeadMotion)]
+
+
 def read_text_motion(path: Path, options: ReadOptions) -> HeadMotion:
     with open_text(path) as file, np.errstate(over="ignore", invalid="ignore"):
         return checked(_recognise(file, options), options)
@@ -70,19 +101,20 @@ def _recognise(file: TextIO, options: ReadOptions) -> HeadMotion:
 
         file.seek(0)
         return read_bvh(file, options)
-    readers: dict[Reader, Callable[[list[str]], bool]] = {
-        openface.read_openface: openface.is_header,
-        livelink.read_livelink: livelink.is_header,
-        iemocap_head.read_head_file: iemocap_head.is_header,
-        pyfeat.read_pyfeat: partial(pyfeat.is_header, options=options),
+    trackers: dict[Reader, tuple[Callable[[list[str]], bool], Mapping[str, str]]] = {
+        openface.read_openface: (openface.is_header, openface.KEYS),
+        livelink.read_livelink: (livelink.is_header, livelink.KEYS),
+        iemocap_head.read_head_file: (iemocap_head.is_header, iemocap_head.KEYS),
+        pyfeat.read_pyfeat: (partial(pyfeat.is_header, options=options), pyfeat.KEYS),
     }
-    if options.columns:
-        readers = {}
-    readers[motion_table.read_motion_table] = partial(motion_table.is_header, options=options)
+    is_plain = partial(motion_table.is_header, options=options)
     numbered = bool(options.columns) and all(map(str.isdecimal, options.columns.values()))
-    table = find_table(file, lambda keys: any(test(keys) for test in readers.values()) and not numbered)
-    if table:
-        return next(read for read, test in readers.items() if test(table.keys))(table, options)
+    table = find_table(file, lambda keys: any(test(keys) for test, _ in trackers.values()) or is_plain(keys))
+    for read, (test, keys) in trackers.items():
+        if table and test(table.keys) and _takes_columns(table, keys, options):
+            return read(table, options)
+    if table and is_plain(table.keys) and not numbered:
+        return motion_table.read_motion_table(table, options)
     bare = find_table(file, motion_table.is_numbers)
     if bare and numbered:
         return motion_table.read_motion_table(bare.without_header(), options)
@@ -98,6 +130,22 @@ def _recognise(file: TextIO, options: ReadOptions) -> HeadMotion:
         f"{file.name}: is not BVH, and has no header with pitch, yaw and roll, a quaternion, or x and y; "
         f"it begins {start!r}. For a table of motion, give --columns time={example}"
     )
+
+
+def _takes_columns(table: Table, keys: Mapping[str, str], options: ReadOptions) -> bool:
+    """Whether a tracker's reader can follow `--columns`, and if so, give those columns the `keys` of their roles.
+
+    Other columns than its own, or a unit as well, describe a plain table. But no plain table has a timecode.
+    """
+    named = {role: key_named(name, table.keys) for role, name in options.columns.items()}
+    own = "timecode" in keys.values() or (not options.units and set(named.values()) <= set(keys.values()))
+    if named and not (own and named.keys() <= keys.keys() and set(named.values()) <= set(table.keys)):
+        return False
+    renamed = {keys[role]: "" for role in named} | {key: keys[role] for role, key in named.items()}
+    if lost := [role for role in AXES if role not in named and keys[role] in renamed]:
+        raise KinemeError(f"{table.name}: --columns takes the column of {lost[0]}; name another for it")
+    table.keys = [renamed.get(key, key) for key in table.keys]
+    return True
 
 
 def checked(motion: HeadMotion, options: ReadOptions) -> HeadMotion:

@@ -2,9 +2,9 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import chain, repeat
 from math import nan
@@ -31,6 +31,8 @@ _REMARK = re.compile(r"#(?!\S.*\.\w+$)|\x1a|```")
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\s'](?=\d{3}(?!\d))")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 """How .xlsx and .ods files start, and how .xls files do."""
+_TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+_DECIMAL = re.compile(r"[-+]?\d+([.,]\d*)?")
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):(\d\d(?:\.\d*)?)")
 
 
@@ -86,6 +88,35 @@ def may_be_thousands(cells: Iterable[str]) -> bool:
     return all(_THOUSANDS.fullmatch(cell.strip()) for cell in cells if "," in cell or "." in cell)
 
 
+def _is_grouped(cells: list[str], counts: bool, other_mark: bool) -> bool:
+    """Whether a clock's commas and points do stand between thousands, where they could.
+
+    `counts` says that it counts frames or milliseconds, and `other_mark` that the other columns' decimals differ.
+    """
+    parts = [re.split("[.,]", cell) for cell in map(str.strip, cells) if re.fullmatch(r"\d[\d.,]*", cell)]
+    if max(map(len, parts), default=0) != 2:
+        return any(len(own) > 2 for own in parts)
+    whole, decimal = (np.diff([float(mark.join(own)) for own in parts]) for mark in ("", "."))
+    # From 967 to 1.000, or from 0.967 to 1, only one reading goes forward.
+    if (backward := int((decimal < 0).sum() - (whole < 0).sum())) != 0:
+        return backward > 0
+    return counts and (other_mark or (len(decimal) > 0 and bool(np.median(decimal) < 0.25)))
+
+
+def is_cut_short(cell: str, earlier: Sequence[str]) -> bool:
+    """Whether a file's very last cell is only the start of a number, to judge by the cells above it."""
+    last, *above = (_DECIMAL.fullmatch(text.strip()) for text in (cell, *earlier))
+    numbers = [found for found in above if found]
+    if not last or len(numbers) < 3:
+        return False
+    decimals, usual = len(last[1] or ""), {len(found[1] or "") for found in numbers}
+    if len(usual) == 1 and decimals < min(usual):
+        return True
+    *before, value = (float(found[0].replace(",", ".")) for found in (*numbers[-10:], last))
+    has_lost_digits = decimals < 2 and len(before) == 10 and 0 < abs(value) < abs(before[-1])
+    return has_lost_digits and abs(value - before[-1]) > 3 * max(np.abs(np.diff(before)).max(), 1 / 3)
+
+
 def _same_heading(cell: str, name: str) -> bool:
     return cell.strip().lstrip("\ufeff") == name
 
@@ -99,7 +130,9 @@ def _starts_with_words(line: str) -> bool:
 class Rows:
     """The rest of an open file, whose rows have a cell for each of `names`. `line` counts the lines read so far.
 
-    `counts` are the columns of frames or milliseconds, in which `1,500` may well be a whole number.
+    clocks: the columns that rise from row to row, and whether each counts frames or milliseconds. In those, `1,500`
+        may well be a whole number.
+    flags: the columns that may say true or false, and in which other words are missing values.
     """
 
     file: TextIO
@@ -108,7 +141,8 @@ class Rows:
     names: Sequence[str]
     cut_off: bool = False
     keep_empty: bool = False
-    counts: Collection[int] = ()
+    clocks: Mapping[int, bool] = field(default_factory=dict)
+    flags: Collection[int] = ()
 
     def fail(self, line: int, problem: str) -> KinemeError:
         return KinemeError(f"{self.file.name}, line {line}: {problem}")
@@ -126,6 +160,8 @@ class Rows:
             return to_number(row[1][column] if decimal else re.sub("[.,]", "", row[1][column]), decimal or ".")
         except ValueError:
             cell, kind = row[1][column].strip(), "comma" if decimal == "," else "point"
+            if column in self.flags:
+                return _TRUTH.get(cell.lower(), nan)
             hint = f" with a decimal {kind}, as the others are" if re.fullmatch(r"[-\d.,]+", cell) else ""
             problem = f"{cell[:40]!r} under {self.names[column]} is not a number{hint}; correct it or remove the row"
             raise self.fail(row[0], problem) from None
@@ -159,6 +195,8 @@ class Rows:
         block, done = "".join(first) + next(blocks, ""), 0
         while block:
             following = next(blocks, "")
+            if not following and not block.endswith("\n"):
+                block = self._without_cut_number(block, columns)
             values = self._at_once(block, columns)
             parts.append(self._one_by_one(block, columns, last=not following) if values is None else values)
             if (count := count + len(parts[-1])) > MAX_SAMPLES:
@@ -170,9 +208,19 @@ class Rows:
         values[np.isinf(values)] = nan
         return values
 
+    def _without_cut_number(self, block: str, columns: Sequence[int]) -> str:
+        """The last block, which has no line end, less its last row if the file was cut inside that row's last cell."""
+        *above, last = (line.split(self.delimiter) for line in block.split("\n"))
+        earlier = [cells[-1] for cells in above if len(cells) == len(last)]
+        is_footer = bool(above) and _starts_with_words(" ".join(last)) and not _starts_with_words(" ".join(above[0]))
+        if len(last) - 1 not in columns or is_footer or not is_cut_short(last[-1], earlier):
+            return block
+        self.note_cut_off(self.line + len(above) + 1)
+        return block[: block.rindex("\n") + 1]
+
     def _at_once(self, block: str, columns: Sequence[int]) -> Array | None:
         """A block of full rows of plain numbers, or None."""
-        if '"' in block or block.isspace():
+        if '"' in block or block.isspace() or self._may_be_grouped(block):
             return None
         if self.delimiter != "," and "," in block and "." not in block:
             block = block.replace(",", ".")
@@ -194,6 +242,13 @@ class Rows:
             return values[:, : len(columns)]
         return None
 
+    def _may_be_grouped(self, block: str) -> bool:
+        """Whether a clock's cells could have marks between thousands. The first and last rows mostly rule that out."""
+        lines = block.strip("\r\n")
+        rows = [line.split(self.delimiter) for line in (*lines.split("\n", 3)[:3], lines.rpartition("\n")[2])]
+        clocks = (["".join(cells[column : column + 1]) for cells in rows] for column in self.clocks)
+        return any(may_be_thousands(cells) and _THOUSANDS.fullmatch(cells[-1].strip()) for cells in clocks)
+
     def _one_by_one(self, block: str, columns: Sequence[int], last: bool) -> Array:
         lines = block.removesuffix("\n").split("\n")
         rows = self._whole(list(self.cells(self._above_footer(lines) if last else lines)), max(columns) + 1, last)
@@ -204,8 +259,10 @@ class Rows:
         values = np.empty((len(rows), len(columns)))
         for index, (column, own) in enumerate(zip(columns, texts, strict=True)):
             decimal: str | None = decimal_mark(own) if commas else "."
-            if decimal != usual and may_be_thousands(own):
-                decimal = None if column in self.counts else usual
+            if may_be_thousands(own):
+                counts = self.clocks.get(column)
+                grouped = counts is not None and _is_grouped(own, counts, other_mark=decimal != usual)
+                decimal = None if grouped else usual
             with suppress(ValueError):
                 if decimal == ".":
                     values[:, index] = [float(cell or "nan") for cell in own]

@@ -42,6 +42,11 @@ def split_heading(heading: str) -> tuple[str, str | None]:
     return "".join(words), UNIT_NAMED.get(unit or "", unit)
 
 
+def key_named(name: str, keys: Sequence[str]) -> str:
+    """The key of the column that a user gives by its heading, or by its number from 1."""
+    return keys[int(name) - 1] if name.isdecimal() and 0 < int(name) <= len(keys) else split_heading(name)[0]
+
+
 @dataclass
 class Table:
     """A header and the rows under it, which are read once."""

@@ -132,11 +132,6 @@ def test_utf_16_is_refused_with_the_fix(tmp_path):
         read_motion(write(tmp_path / "a.csv", TEXT, "utf-16"))
 
 
-def test_a_small_motion_in_our_own_format_is_degrees_and_says_so(read, caplog):
-    assert_allclose(read(table("time,pitch,yaw,roll", np.c_[TIMES, ANGLES / 50])).angles, ANGLES / 50, atol=1e-5)
-    assert "--units radians" in caplog.text
-
-
 @pytest.mark.parametrize("mark", ["", "NaN", "NA", "#N/A", "#NV", "null", "-", "inf", "-999", "1e30"])
 def test_marks_of_a_missing_pose(read, mark):
     motion = read(re.sub(r"(?m)^0.100000,.*", f"0.1,{mark},{mark},{mark}", TEXT))

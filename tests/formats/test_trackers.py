@@ -90,12 +90,13 @@ def pyfeat(pitch_roll_yaw, lefts=(100.0,)):
 
 def test_py_feat_versions(read):
     pitch, yaw, roll = TAKE.angles.T
-    degrees, swapped = np.c_[pitch, roll, -yaw], np.c_[pitch, -yaw, roll]
-    for values, version in (degrees, None), (np.radians(swapped), "0.7"), (np.radians(degrees), "2"):
+    latest = np.radians(np.c_[pitch, roll, -yaw])
+    versions = {None: np.c_[pitch, -roll, -yaw], "0.7": np.radians(np.c_[-pitch, -yaw, -roll]), "2": latest}
+    for version, values in versions.items():
         motion = read(pyfeat(values), rate_hz=30, py_feat=version)
         assert_allclose(np.c_[motion.times, motion.angles], np.c_[TAKE.times, TAKE.angles], atol=1e-3)
     with pytest.raises(KinemeError, match=r"--rate.*--py-feat"):
-        read(pyfeat(np.radians(degrees)))
+        read(pyfeat(latest))
 
 
 def test_py_feat_faces_are_numbered_from_the_left(read):
@@ -103,3 +104,73 @@ def test_py_feat_faces_are_numbered_from_the_left(read):
     with pytest.raises(KinemeError, match="several faces"):
         read(text, rate_hz=30)
     assert_allclose(read(text, rate_hz=30, face=2).angles[:, 0], TAKE.angles[:, 0], atol=1e-3)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_py_feats_roll_follows_the_line_of_the_eyes(read, sign):
+    """With the crown toward the subject's right, their left eye, on the right of the picture, is the higher one."""
+    roll = np.radians(TAKE.angles[:, 2])
+    eyes = np.c_[np.full((90, 2), 200.0), 200 + 100 * np.cos(roll), 200 - 100 * np.sin(roll)]
+    rows = np.c_[eyes, TAKE.angles * [1, -1, sign], np.arange(90), np.ones(90)]
+    motion = read(table("x_36,y_36,x_45,y_45,Pitch,Yaw,Roll,frame,FaceScore", rows), rate_hz=30)
+    assert_allclose(motion.angles, TAKE.angles, atol=1e-3)
+
+
+def seated(place_of, faces=(1, 2)):
+    """Whoever sits on the picture's left has pose_Ry 0.4, and the other -0.4."""
+    rows = [
+        (n + 1, face, n / 30, 1, 200 * side + n, 0, 500 + 90 * (n % 2), 0, -0.4 * side, 0)
+        for n in range(90)
+        for face in faces
+        if (side := place_of(face, n))
+    ]
+    return table("frame,face_id,timestamp,success,pose_Tx,pose_Ty,pose_Tz,pose_Rx,pose_Ry,pose_Rz", rows)
+
+
+@pytest.mark.parametrize("lost", [(), range(40, 45)])
+@pytest.mark.parametrize(("face", "yaw"), [(1, -22.918), (2, 22.918)])
+def test_openface_people_who_exchange_ids_are_followed_by_place(read, lost, face, yaw):
+    motion = read(seated(lambda face, n: 0 if n in lost else -1 if (face == 1) == (n < 45) else 1), face=face)
+    assert len(motion) == 90 - len(lost)
+    assert_allclose(motion.angles[:, 1], yaw, atol=1e-3)
+
+
+def test_openface_is_split_where_its_one_face_becomes_another(read, caplog):
+    first, second = pieces(read(seated(lambda _, n: -1 if n < 45 else 1, faces=(0,))))
+    assert np.ptp(first.angles[:, 1]) == np.ptp(second.angles[:, 1]) == 0
+    assert "first at 1.50 s" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        (livelink(60, 2), {"pitch": "HeadYaw", "yaw": "HeadPitch"}),
+        (livelink(60, 2), {"time": "Timecode", "pitch": "HeadYaw", "yaw": "HeadPitch", "roll": "HeadRoll"}),
+        (livelink(60, 2), {"pitch": "4", "yaw": "5"}),
+        (openface().replace("Rx,pose_Ry", "Ry,pose_Rx"), {"pitch": "pose_Ry", "yaw": "pose_Rx"}),
+    ],
+    ids=["two", "all", "numbers", "OpenFace"],
+)
+def test_exchanged_columns_keep_their_formats_clock_and_unit(read, text, columns):
+    motion, axes = read(text, columns=columns), [1, 0, 2] if "Timecode" in text else [0, 1, 2]
+    assert_allclose(np.c_[motion.times, motion.angles], np.c_[TAKE.times, TAKE.angles[:, axes]], atol=1e-3)
+
+
+def test_a_column_that_is_taken_from_another_angle_must_be_replaced(read):
+    with pytest.raises(KinemeError, match="takes the column of yaw"):
+        read(livelink(60, 2), columns={"pitch": "HeadYaw"})
+
+
+@pytest.mark.parametrize(("base", "last_kept"), [(30, 17), (60, 17), (60, 36), (60, 43), (60, 50)])
+def test_a_short_live_link_take_with_a_drop_at_its_only_new_second(read, base, last_kept):
+    rows = np.r_[10 : last_kept + 1, base - 4 : base + 8]
+    text = livelink(base, 1, rows=rows)
+    if last_kept < 46:
+        with pytest.raises(KinemeError, match="--rate"):
+            read(text)
+    assert_allclose(read(text, rate_hz=base if last_kept < 46 else None).times, (rows - 10) / base, atol=1e-9)
+
+
+@pytest.mark.parametrize("base", [24, 25, 30, 60])
+def test_a_short_live_link_take_without_a_drop(read, base):
+    assert read(livelink(base, 1, rows=range(base - 10, base + 5))).rate_hz == pytest.approx(base)
