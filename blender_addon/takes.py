@@ -11,6 +11,7 @@ import numpy as np
 from kineme_backend.errors import KinemeError
 from kineme_backend.formats import BLENDER_SUFFIXES, read_motion, write_motion
 from kineme_backend.formats.options import ReadOptions
+from kineme_backend.gltf import GLTF_SUFFIXES
 from kineme_backend.kinemes.codebook import Codebook
 from kineme_backend.motion import HeadMotion, Source
 
@@ -41,7 +42,7 @@ def read_options(controls: Any) -> ReadOptions:
 
 
 def read_file(path: Path, options: ReadOptions) -> HeadMotion:
-    if path.suffix.lower() in BLENDER_SUFFIXES:
+    if path.suffix.lower() in {*BLENDER_SUFFIXES} - {*GLTF_SUFFIXES}:
         return read_take(path, head=options.head, chest=options.chest)
     return read_motion(path, options)
 

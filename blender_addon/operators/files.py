@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from kineme_backend.errors import KinemeError
 from kineme_backend.files import reading, refuse_overwrite
+from kineme_backend.gltf import GLTF_SUFFIXES
 from kineme_backend.video import VIDEO_SUFFIXES
 
 from ..child import Child
@@ -211,7 +212,7 @@ class Drop(bpy.types.FileHandler):
     bl_idname = "KINEME_FH_motion"
     bl_label = "Head Motion (Kineme)"
     bl_import_operator = ImportMotion.bl_idname
-    bl_file_extensions = ";".join((".csv", ".tsv", ".txt", ".bvh", ".fbx", ".glb", ".gltf", *VIDEO_SUFFIXES))
+    bl_file_extensions = ";".join((".csv", ".tsv", ".txt", ".bvh", ".fbx", *GLTF_SUFFIXES, *VIDEO_SUFFIXES))
 
     @classmethod
     def poll_drop(cls, context: bpy.types.Context) -> bool:

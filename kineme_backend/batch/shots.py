@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..applying import apply
+from ..applying import CHARACTER_OUTPUTS, apply
 from ..errors import KinemeError
-from ..formats import BLENDER_SUFFIXES, read_motion, write_motion
+from ..formats import read_motion, write_motion
 from ..model import load_model
 from ..rendering import RenderSettings, Take, render
 from ..retarget.settings import RigChoice
@@ -15,7 +15,7 @@ from ..synthesis.writing import read_timeline
 from ..video import writer
 
 MOTION_OUTPUTS = (".csv", ".bvh")
-OUTPUTS = (*MOTION_OUTPUTS, *BLENDER_SUFFIXES, *writer.SUFFIXES)
+OUTPUTS = (*MOTION_OUTPUTS, *CHARACTER_OUTPUTS, *writer.SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def make_shot(shot: Shot) -> None:
     suffix = shot.output.suffix.lower()
     if suffix in MOTION_OUTPUTS:
         write_motion(take.motion.starting_at(0), shot.output)
-    elif suffix in BLENDER_SUFFIXES:
+    elif suffix in CHARACTER_OUTPUTS:
         apply(take.motion, shot.output, rig=shot.rig, fps=shot.picture.fps)
     else:
         audio = shot.audio if suffix in (".mp4", ".mov") else None
