@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import cv2
+import numpy as np
 
 from kineme_backend.arrays import Array
 from kineme_backend.errors import KinemeError
@@ -38,14 +39,16 @@ def start_engine(scene: Any, settings: RenderSettings, own_look: bool, scratch: 
             scene.display.render_aa = "FXAA" if samples == 1 else str(enough)
     elif settings.samples or not kept:
         scene.eevee.taa_render_samples = scene.cycles.samples = settings.samples or LIT_SAMPLES
-    _write_only(scene, scratch / "frame.bmp")
+    picture = scratch / "frame.bmp"
+    _write_only(scene, picture)
 
     def draw() -> Array:
         try:
             bpy.ops.render.render(write_still=True)
         except RuntimeError as error:
             raise KinemeError(f"Blender cannot render with {engine}: {' '.join(str(error).split())}") from error
-        return cv2.imread(render.filepath, cv2.IMREAD_COLOR_RGB)
+        # OpenCV cannot open every path that Python can on Windows, so it gets the bytes.
+        return cv2.imdecode(np.fromfile(picture, np.uint8), cv2.IMREAD_COLOR_RGB)
 
     return draw
 

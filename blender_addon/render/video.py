@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from kineme_backend.arrays import Array
+from kineme_backend.errors import KinemeError
 from kineme_backend.files import PathLike
 from kineme_backend.motion import HeadMotion
 from kineme_backend.progress import steps
@@ -16,6 +18,7 @@ from kineme_backend.rendering import Shot
 from kineme_backend.retarget.gaze import POSTURE_S
 from kineme_backend.retarget.settings import LayerSettings, RigChoice
 from kineme_backend.retarget.timing import angles_at
+from kineme_backend.video.timing import picture_times
 from kineme_backend.video.writer import write_video
 
 from ..scene.clock import to_frames, to_seconds
@@ -26,6 +29,7 @@ from .stage import set_stage
 
 KEYED_FRAMES = 600
 """Keyed at a time, so that memory does not grow with the take."""
+SAME_TIME_S = 0.002
 WAITING_BYTES = 100_000_000
 """Takes side by side share one character, so the frames that they have begun wait for the last take's turn."""
 
@@ -35,8 +39,17 @@ def render_shot(shot: Shot, output: PathLike, rig: RigChoice, audio: PathLike | 
     own_look = rig.path is not None and Path(rig.path).suffix.lower() == ".blend"
     with TemporaryDirectory(prefix="kineme-") as scratch:
         draw = start_engine(scene, shot.settings, own_look, Path(scratch))
-        frames = _frames(shot, scene, armature, draw)
-        write_video(steps(frames, "Rendering frames", shot.frames), output, shot.fps, sound=audio)
+        frames = steps(_frames(shot, scene, armature, draw), "Rendering frames", shot.frames)
+        write_video(frames, output, shot.fps, sound=audio, sound_start_s=_sound_start_s(shot, audio))
+
+
+def _sound_start_s(shot: Shot, audio: PathLike | None) -> float:
+    """0, unless the take begins with the first picture of the video that gives the sound, as its own track does."""
+    start_s = float(shot.takes[0].motion.times[0])
+    with suppress(KinemeError):
+        if audio and start_s > 0 and abs(picture_times(audio)[0] - start_s) < SAME_TIME_S:
+            return start_s
+    return 0.0
 
 
 def _poses(motion: HeadMotion, times: Array, scene: Any, armature: Any, eyes: bool | None) -> Iterator[float]:

@@ -8,11 +8,14 @@ from ..errors import KinemeError
 from ..files import PathLike, reading, refuse_overwrite
 from ..formats import SPAN_SUFFIXES, VIDEO_SUFFIXES, ReadOptions, read_motion, write_spans
 from ..model import load_model
+from ..motion import HeadMotion
 from ..progress import log
-from . import detect
+from . import detect, movement_choices
 from .kinematics import WINDOWS, kinematic_tracks
 
 TIER = "head-movements"
+OVERHANG_S = 0.5
+"""A track may outlast its video by this much: trackers round the frame rate, and count frames from 0 or 1."""
 
 
 @dataclass(frozen=True)
@@ -44,15 +47,41 @@ def annotate(
     if model:
         _ = model.detector  # A model without one is refused, and before the long work.
     motion = clean(read_motion(source, options))
+    if settings.video:
+        _check_fit(motion, source, settings.video)
     spans = detect(motion, model)
     if settings.review and video:
         from ..video.review import write_review
 
         write_review(video, motion, spans, settings.review)
     tiers = {settings.tier: spans} | (kinematic_tracks(motion) if settings.kinematics else {})
-    write_spans(tiers, output, media=video, add_to=settings.add_to)
+    choices = movement_choices(settings.tier, model)
+    write_spans(tiers, output, media=video, add_to=settings.add_to, end_s=motion.end_s, choices=choices)
     if not spans:
         log.info(f"{source}: no movement was found")
+
+
+def _check_fit(motion: HeadMotion, source: PathLike, video: Path) -> None:
+    """Refuse a track that shares no time with its video, and tell of one that reaches past it."""
+    from ..video.timing import picture_times
+
+    try:
+        _, length_s = picture_times(video)
+    except KinemeError as error:
+        # An annotation tool may well play what FFmpeg cannot.
+        log.warning(f"{error}; {source} was not checked against it")
+        return
+    first_s, last_s = motion.times[[0, -1]]
+    if first_s >= length_s or last_s < 0:
+        raise KinemeError(
+            f"{source}: runs from {first_s:.1f} to {last_s:.1f} s, on another clock than the {length_s:.1f} s of "
+            f"{video}; if they start together, move the track to 0 with `kineme convert`"
+        )
+    if first_s < -OVERHANG_S or last_s > length_s + OVERHANG_S:
+        log.warning(
+            f"{source}: {motion.duration_s:.1f} s of track, from {first_s:.1f} s, do not fit {length_s:.1f} s of video "
+            f"in {video}; check that this is its footage, and the track's --rate or --time-unit"
+        )
 
 
 def _check(source: PathLike, output: Path, video: Path | None, settings: AnnotationSettings) -> None:

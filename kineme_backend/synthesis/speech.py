@@ -1,9 +1,8 @@
 """Phrases, pauses and stresses in a sound, from its loudness alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +49,9 @@ def hear(sounds: Sequence[Sound]) -> Speech:
     for sound in sounds:
         with reading(sound.path) as file:
             status = file.stat()
-            whole = _hear_file(file, (status.st_ino, status.st_mtime_ns, status.st_size))
+            # Blender counts a strip from its sound's first sample, and has placed the strip by that sample's time.
+            start_s = 0.0 if sound.length_s is None else None
+            whole = _hear_file(file, start_s, (status.st_ino, status.st_mtime_ns, status.st_size))
         first = sound.skip_s
         last = max(first, whole.end_s if sound.length_s is None else min(whole.end_s, first + sound.length_s))
         shift, phrases = sound.start_s - first, np.clip(whole.phrases, first, last)
@@ -63,21 +64,26 @@ def hear(sounds: Sequence[Sound]) -> Speech:
 
 
 @lru_cache(maxsize=64)
-def _hear_file(path: Path, _version: tuple[int, int, int]) -> Speech:
-    speech = find_speech(*loudness(path))
+def _hear_file(path: Path, start_s: float | None, _version: tuple[int, int, int]) -> Speech:
+    speech = find_speech(*loudness(path, start_s))
     if not len(speech.phrases):
         log.info("%s: is silent, so the head rests throughout", path)
     return speech
 
 
-def loudness(path: PathLike) -> tuple[Array, float]:
-    """(n,) decibels in the band of the voice, at `RATE_HZ`, and the sound's seconds."""
+def loudness(path: PathLike, start_s: float | None = 0.0) -> tuple[Array, float]:
+    """(n,) decibels in the band of the voice, at `RATE_HZ`, and the sound's seconds.
+
+    `start_s` and the NaN where the file has no sound are as in `read_sound`.
+    """
+    from ..media import read_sound
+
     hop = SAMPLES_HZ // RATE_HZ
     taper, pitches = np.hanning(3 * hop), np.fft.rfftfreq(3 * hop, 1 / SAMPLES_HZ)
     voice = (VOICE_HZ[0] <= pitches) & (pitches <= VOICE_HZ[1])
     powers, rest, samples = [], np.zeros(hop), 0
-    for block in _blocks(path):
-        rest, samples = np.concatenate([rest, np.nan_to_num(block)]), samples + len(block)
+    for (block,) in read_sound(path, SAMPLES_HZ, "mono", start_s):
+        rest, samples = np.concatenate([rest, block]), samples + len(block)
         if len(rest) >= len(taper):
             spectra = np.fft.rfft(sliding_window_view(rest, len(taper))[::hop] * taper)
             powers.append((np.abs(spectra[:, voice]) ** 2).sum(axis=1) * 2 / len(taper) / (taper @ taper))
@@ -87,31 +93,18 @@ def loudness(path: PathLike) -> tuple[Array, float]:
     return 10 * np.log10(np.concatenate(powers) + 1e-12), samples / SAMPLES_HZ
 
 
-def _blocks(path: PathLike) -> Iterator[Array]:
-    """Mono samples, a few seconds at a time, from any sound or video file."""
-    import av
-
-    resampler = av.AudioResampler("flt", "mono", SAMPLES_HZ, frame_size=8 * SAMPLES_HZ)
-    try:
-        with Path(path).open("rb") as file, av.open(file, "r") as container:
-            if not container.streams.audio:
-                raise KinemeError(f"{path}: has no sound track")
-            for frame in chain(container.decode(audio=0), [None]):
-                yield from (block.to_ndarray()[0] for block in resampler.resample(frame))
-    except (av.FFmpegError, ValueError) as error:
-        raise KinemeError(f"{path}: not a sound file, or damaged; save it again as WAV, FLAC or MP3") from error
-
-
 def find_speech(decibels: Array, seconds: float) -> Speech:
     """From loudness at `RATE_HZ`. The threshold follows the recording's own level and noise."""
     times = (np.arange(len(decibels)) + 0.5) / RATE_HZ
+    # Where there is no sound at all, nothing is learnt about how quiet the recording's pauses are.
+    recorded, decibels = np.isfinite(decibels).sum(), np.nan_to_num(decibels, nan=SILENCE_DB)
     syllables = smooth(np.maximum(decibels, SILENCE_DB), 0.15 * RATE_HZ)
     audible = decibels[decibels > SILENCE_DB]
     if not len(audible):
         return Speech(np.empty((0, 2)), np.empty((0, 2)), times, np.zeros(len(times)), seconds)
     noise, loud = np.percentile(audible, 8), np.percentile(np.maximum(syllables, np.median(audible)), 99)
     above_noise = noise + max(4, 0.2 * (loud - noise)) if loud - noise > 8 else SILENCE_DB
-    if len(audible) < 0.95 * len(decibels):
+    if len(audible) < 0.95 * recorded:
         # Where the pauses are true silence, the softest sound may well be speech.
         above_noise = min(above_noise, loud - SOFT_DB)
     threshold = max(loud - RANGE_DB, above_noise)

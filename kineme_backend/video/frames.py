@@ -1,7 +1,8 @@
-"""A video's frames at their true times, as a player shows them: upright and with square pixels."""
+"""A video's frames at their true times, as a player shows them: turned, mirrored and with square pixels."""
 
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -12,15 +13,14 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from ..arrays import Array
-from ..errors import KinemeError
-from ..files import PathLike, reading
-from ..progress import log, steps
+from ..files import PathLike
+from ..media import open_media
+from ..progress import steps
+from .timing import NOT_A_VIDEO, frame_rate, picture_stream, timed_pictures
 
 # Their first plane is a grey picture already.
 LUMA_FIRST = {"yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12"}
 FRAMES_AHEAD = 8
-# Before PyAV 19, a title that is not UTF-8 would stop the reading.
-ANY_TITLE: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 def window(centre: Array, side: float, angle: float = 0.0) -> Array:
@@ -32,19 +32,17 @@ def window(centre: Array, side: float, angle: float = 0.0) -> Array:
 class Frame:
     """One picture. Only the parts that are asked for are turned and scaled, so a large one costs little more."""
 
-    def __init__(self, decoded: Any, number: int, time: float, pixel_aspect: float, reformatter: Any) -> None:
+    def __init__(
+        self, decoded: Any, number: int, time: float, pixel_aspect: float, orientation: Array, reformatter: Any
+    ) -> None:
         self.number, self.time = number, time
         self._decoded, self._reformatter = decoded, reformatter
-        width, height = decoded.width * pixel_aspect, decoded.height
-        turns = round(decoded.rotation / 90) % 4
-        self.size = (round(height), round(width)) if turns % 2 else (round(width), round(height))
-        unturn = (
-            [[1, 0, 0], [0, 1, 0]],
-            [[0, -1, width], [1, 0, 0]],
-            [[-1, 0, width], [0, -1, height]],
-            [[0, 1, 0], [-1, 0, height]],
-        )[turns]
-        self._to_stored = np.array(unturn) / [[pixel_aspect], [1]]
+        stored = np.array([decoded.width * pixel_aspect, decoded.height])
+        width, height = abs(orientation) @ stored
+        self.size = round(width), round(height)
+        # A stored axis that is shown reversed is counted from its far end.
+        corner = stored * (orientation.sum(axis=0) < 0)
+        self._to_stored = np.c_[orientation.T, corner] / [[pixel_aspect], [1]]
 
     @cached_property
     def _rgb(self) -> Array:
@@ -74,43 +72,31 @@ class Frame:
 
 def read_frames(path: PathLike, task: str) -> Iterator[Frame]:
     """Each frame in turn, with rising times in seconds from the start of the file."""
-    # An open file keeps FFmpeg from taking the name for an address or a pattern.
-    with reading(path) as name, name.open("rb") as file:
-        if not file.peek(1):
-            raise KinemeError(f"{path}: not a video: the file is empty")
-        try:
-            with (
-                av.open(file, "r", options={"protocol_whitelist": "none"}, **ANY_TITLE) as container,
-                ThreadPoolExecutor(1) as decoder,
-            ):
-                yield from _frames(container, decoder, path, task)
-        except av.FFmpegError as error:
-            raise KinemeError(f"{path}: not a video, or damaged or cut short ({error.strerror})") from error
+    with open_media(path, NOT_A_VIDEO) as container, ThreadPoolExecutor(1) as decoder:
+        stream = picture_stream(container, path)
+        stream.codec_context.thread_type = "AUTO"
+        # One core is left for whoever uses the frames.
+        stream.codec_context.thread_count = min(max(cv2.getNumberOfCPUs() - 1, 1), 16)
+        duration_s = (container.duration or 0) / av.time_base
+        total = stream.frames or round(duration_s * float(stream.average_rate or frame_rate(stream))) or None
+        aspect, reformatter, rotation = float(stream.sample_aspect_ratio or 1), VideoReformatter(), None
+        pictures = steps(_ahead(timed_pictures(container, stream, path), decoder), task, total)
+        for number, (time, decoded) in enumerate(pictures):
+            # PyAV frees a picture late once its side data has been read, so that is done only when it has changed.
+            if decoded.rotation != rotation:
+                rotation, orientation = decoded.rotation, _orientation(decoded)
+            yield Frame(decoded, number, time, aspect, orientation, reformatter)
 
 
-def _frames(container: Any, decoder: Executor, path: PathLike, task: str) -> Iterator[Frame]:
-    stream = container.streams.best("video")
-    # FFmpeg would show a text file as a terminal's screen.
-    if stream is None or stream.codec_context is None or container.format.name == "tty":
-        raise KinemeError(f"{path}: not a video: it holds no pictures that can be decoded")
-    stream.codec_context.thread_type = "AUTO"
-    # One core is left for whoever uses the frames.
-    stream.codec_context.thread_count = min(max(cv2.getNumberOfCPUs() - 1, 1), 16)
-    rate = float(stream.guessed_rate or stream.average_rate or 25)
-    duration_s = (container.duration or 0) / av.time_base
-    total = stream.frames or round(duration_s * float(stream.average_rate or rate)) or None
-    aspect, reformatter = float(stream.sample_aspect_ratio or 1), VideoReformatter()
-    start, time = (container.start_time or 0) / av.time_base, None
-    for number, decoded in enumerate(steps(_ahead(_decode(container, stream, path), decoder), task, total)):
-        stamp = None if decoded.pts is None else max(decoded.time - start, 0.0)
-        if stamp is None or (time is not None and stamp <= time):
-            stamp = 0.0 if time is None else time + 1 / rate
-        time = stamp
-        yield Frame(decoded, number, time, aspect, reformatter)
-    if time is None:
-        raise KinemeError(f"{path}: not a video, or damaged or cut short (no frame could be decoded)")
-    if time + 1 < duration_s:
-        log.warning(f"{path}: its pictures end at {time:.1f} of {duration_s:.1f} s; it may have been cut short")
+def _orientation(decoded: Any) -> Array:
+    """The (2, 2) quarter turn, with or without a mirror, that takes a stored x and y to where a player shows them."""
+    cos, sin = np.cos(np.radians(decoded.rotation)), np.sin(np.radians(decoded.rotation))
+    matrix = np.array([[cos, sin], [-sin, cos]])
+    # PyAV lists none of a picture's side data if one kind is newer than itself. The rotation is then all that is known.
+    with suppress(KeyError, ValueError):
+        matrix = np.frombuffer(decoded.side_data["DISPLAYMATRIX"], np.int32).reshape(3, 3)[:2, :2].T.astype(float)
+    sideways = abs(matrix[0, 1]) > abs(matrix[0, 0])
+    return np.where(matrix < 0, -1, 1) * (1 - np.eye(2) if sideways else np.eye(2))
 
 
 def _ahead(frames: Iterator[Any], decoder: Executor) -> Iterator[Any]:
@@ -123,14 +109,3 @@ def _ahead(frames: Iterator[Any], decoder: Executor) -> Iterator[Any]:
     while ready := coming.result():
         coming = decoder.submit(some)
         yield from ready
-
-
-def _decode(container: Any, stream: Any, path: PathLike) -> Iterator[Any]:
-    damaged = 0
-    for packet in container.demux(stream):
-        try:
-            yield from packet.decode()
-        except av.InvalidDataError:
-            damaged += 1
-    if damaged:
-        log.warning(f"{path}: skipped {damaged} damaged frames")

@@ -6,7 +6,6 @@ from contextlib import closing
 from fractions import Fraction
 from itertools import chain, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import av
@@ -16,6 +15,8 @@ import numpy as np
 from ..arrays import Array
 from ..errors import KinemeError
 from ..files import PathLike, reading, whole_file
+from ..media import read_sound
+from ..outputs import whole_folder
 from ..progress import log
 
 SUFFIXES = (".mp4", ".mov", ".gif", ".png")
@@ -48,11 +49,12 @@ def write_video(
     fps: float,
     *,
     sound: PathLike | None = None,
+    sound_start_s: float = 0.0,
     inputs: Iterable[PathLike | None] = (),
 ) -> Path:
     """Write (height, width, 3) RGB bytes in the format that the suffix picks, and return `written_path(path)`.
 
-    The sound, which may be a video's, starts with the first frame and is cut where the frames end.
+    The sound may be a video's. The first frame falls `sound_start_s` into it, and it is cut where the frames end.
     """
     target, suffix = written_path(path), Path(path).suffix.lower()
     if sound is not None:
@@ -69,23 +71,15 @@ def write_video(
             if suffix == ".gif":
                 _write_gif(first, frames, scratch, rate)
             else:
-                _write_h264(first, frames, scratch, rate, None if sound is None else _samples(sound))
+                _write_h264(first, frames, scratch, rate, None if sound is None else _samples(sound, sound_start_s))
         except av.FFmpegError as error:
             raise KinemeError(f"{path}: cannot be written: {error.strerror}") from error
     return target
 
 
-def _samples(path: PathLike) -> Generator[Array, None, None]:
+def _samples(path: PathLike, start_s: float = 0.0) -> Generator[Array, None, None]:
     """(2, n) blocks at `SOUND_HZ`, and silence for ever after the sound's end."""
-    resampler = av.AudioResampler("fltp", "stereo", SOUND_HZ)
-    try:
-        with reading(path) as file, file.open("rb") as data, av.open(data, "r") as container:
-            if not container.streams.audio:
-                raise KinemeError(f"{path}: holds no sound")
-            for frame in chain(container.decode(audio=0), [None]):
-                yield from (block.to_ndarray() for block in resampler.resample(frame))
-    except av.FFmpegError as error:
-        raise KinemeError(f"{path}: cannot be read as sound: {error.strerror}") from error
+    yield from map(np.nan_to_num, read_sound(path, SOUND_HZ, "stereo", start_s))
     while True:
         yield np.zeros((2, 1024), np.float32)
 
@@ -156,17 +150,9 @@ def _write_pngs(frames: Iterable[Array], folder: Path) -> None:
         if folder.exists() and not (folder.is_dir() and all(ours.fullmatch(file.name) for file in folder.iterdir())):
             raise KinemeError(f"{folder}: exists, and holds more than an earlier render's frames; choose another name")
 
-    try:
+    with reading(folder):
         refuse_other_files()
-        target = folder.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".kineme-", dir=target.parent) as scratch:
-            (new := Path(scratch, "new")).mkdir()
-            for number, pixels in enumerate(frames, 1):
-                Image.fromarray(pixels).save(new / f"{folder.name}_{number:06}.png", compress_level=1)
-            refuse_other_files()
-            if target.exists():
-                target.rename(Path(scratch, "old"))
-            new.rename(target)
-    except OSError as error:
-        raise KinemeError(f"{folder}: cannot be written: {error.strerror or error}") from error
+    with whole_folder(folder) as scratch:
+        for number, pixels in enumerate(frames, 1):
+            Image.fromarray(pixels).save(scratch / f"{folder.name}_{number:06}.png", compress_level=1)
+        refuse_other_files()

@@ -7,6 +7,7 @@ from kineme_backend.synthesis.direction import Direction, Sound
 from kineme_backend.synthesis.generation import generate
 from kineme_backend.synthesis.speech import hear
 from tests.synthesis.measures import PHRASES, angles, speaking, speed, write_voice
+from tests.video.clips import SOUND_HZ, write_clip
 
 SPEAKING = speaking(np.arange(300) / 30)
 
@@ -33,6 +34,17 @@ def test_strips_are_placed_and_trimmed(voice):
     speech = hear([Sound(voice, start_s=20, skip_s=2, length_s=3), Sound(voice, start_s=-6)])
     expected = [(20, 21), (22, 23), *np.subtract(PHRASES, 6)]
     assert speech.phrases == pytest.approx(np.array(expected), abs=0.06) and speech.end_s == 23
+
+
+@pytest.mark.parametrize("noise", [0, 0.08])
+def test_a_videos_sound_that_starts_late_is_heard_late(tmp_path, noise):
+    voice, _ = soundfile.read(write_voice(tmp_path / "voice.wav", SOUND_HZ, noise=noise))
+    video = write_clip(tmp_path / "late.mkv", sound=[(2, 12)], samples=np.r_[np.zeros(2 * SOUND_HZ), voice])
+    speech = hear([Sound(video)])
+    assert speech.phrases == pytest.approx(np.add(PHRASES, 2), abs=0.06)
+    assert speech.end_s == pytest.approx(12, abs=0.03)
+    strip = Sound(video, start_s=2, length_s=10)
+    assert hear([strip]).phrases == pytest.approx(speech.phrases, abs=0.02)
 
 
 def test_the_head_beats_on_the_stress(tmp_path):

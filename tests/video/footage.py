@@ -14,6 +14,18 @@ ANGLES = np.zeros((100, 3))
 ANGLES[SWEEP] = [12, 25, 14] * np.sin(2 * np.pi * TIMES[SWEEP, None] / [1.5, 3, 2])
 ANGLES[QUICK, 0] = -5 * np.sin(2 * np.pi * 3 * TIMES[QUICK])
 
+STORED_FOR = {
+    (1, 0, 0, 1): lambda shown: shown,
+    (0, 1, -1, 0): np.rot90,
+    (-1, 0, 0, -1): lambda shown: np.rot90(shown, 2),
+    (0, -1, 1, 0): lambda shown: np.rot90(shown, 3),
+    (-1, 0, 0, 1): np.fliplr,
+    (1, 0, 0, -1): np.flipud,
+    (0, 1, 1, 0): lambda shown: shown.swapaxes(0, 1),
+    (0, -1, -1, 0): lambda shown: np.rot90(shown, 2).swapaxes(0, 1),
+}
+"""For each display matrix, the picture that a file must hold for a player to show this one."""
+
 
 def encode(pictures, path, times=None, aspect=None):
     """H.264, with each frame at its own time."""
@@ -32,12 +44,11 @@ def encode(pictures, path, times=None, aspect=None):
     return path
 
 
-def tag_rotation(path, degrees):
-    """Tell players to turn an MP4 clockwise, as a phone does: by the matrix in its track header (ISO 14496-12)."""
-    cos, sin = (round(part(np.radians(degrees))) << 16 for part in (np.cos, np.sin))
+def tag_display(path, a, b, c, d):
+    """Tell players to show an MP4's pixel x, y at ax + cy, bx + dy: by its track header's matrix (ISO 14496-12)."""
     data = bytearray(path.read_bytes())
     matrix = data.rindex(b"tkhd") + 44
-    data[matrix : matrix + 36] = np.array([cos, sin, 0, -sin, cos, 0, 0, 0, 1 << 30], ">i4").tobytes()
+    data[matrix : matrix + 36] = (np.array([a, b, 0, c, d, 0, 0, 0, 1 << 14]) << 16).astype(">i4").tobytes()
     path.write_bytes(data)
 
 

@@ -14,7 +14,19 @@ from kineme_backend.video import tracking
 from kineme_backend.video.jitter import remove_jitter
 from kineme_backend.video.person import SAMPLE
 from kineme_backend.video.tracking import track
-from tests.video.footage import ANGLES, QUICK, SIZE, SWEEP, TIMES, encode, mean_errors, stage, stranger, tag_rotation
+from tests.video.footage import (
+    ANGLES,
+    QUICK,
+    SIZE,
+    STORED_FOR,
+    SWEEP,
+    TIMES,
+    encode,
+    mean_errors,
+    stage,
+    stranger,
+    tag_display,
+)
 
 
 def test_known_motion_is_recovered_with_its_signs(tracked):
@@ -56,11 +68,11 @@ def test_axes_become_angles_as_everywhere_else():
     assert tracking._to_motion(np.arange(20.0), samples).angles == pytest.approx(angles)
 
 
-@pytest.mark.parametrize("degrees", [90, 180, 270])
-def test_a_phones_rotation_is_honoured(pictures, tracked, tmp_path, degrees):
+@pytest.mark.parametrize("matrix", list(STORED_FOR)[1:], ids=str)
+def test_a_phones_rotation_and_mirror_are_honoured(pictures, tracked, tmp_path, matrix):
     upright = [stage((SIZE + 64, SIZE), (picture, 64, 0)) for picture in pictures[SWEEP]]
-    video = encode([np.rot90(picture, degrees // 90) for picture in upright], tmp_path / "phone.mp4")
-    tag_rotation(video, degrees)
+    video = encode([STORED_FOR[matrix](picture) for picture in upright], tmp_path / "phone.mp4")
+    tag_display(video, *matrix)
     motion = track(video)
     assert mean_errors(motion.angles, ANGLES[SWEEP]).max() < 3
     assert abs(motion.angles - tracked.angles[SWEEP]).mean() < 1
