@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import kineme_backend
+from kineme_backend.child_environment import child_environment
 from kineme_backend.errors import KinemeError
 
 ERROR_PREFIX = "kineme: "
@@ -32,9 +32,6 @@ class Child:
     def start(self, arguments: Sequence[object]) -> None:
         from kineme_backend.cli.terminal import PROGRESS_AS_JSON
 
-        # Blender adds the folder of an extension's wheels to its own path only.
-        paths = [str(Path(kineme_backend.__file__).parents[1]), os.environ.get("PYTHONPATH")]
-        settings = {"PYTHONPATH": os.pathsep.join(filter(None, paths)), "PYTHONUTF8": "1", PROGRESS_AS_JSON: "1"}
         # A file never fills up as a pipe does, so no thread has to drain it.
         with (self.folder / "log").open("wb") as log:
             self._process = subprocess.Popen(
@@ -42,7 +39,7 @@ class Child:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=log,
-                env=os.environ | settings,
+                env=child_environment() | {"PYTHONUTF8": "1", PROGRESS_AS_JSON: "1"},
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         running.append(self)

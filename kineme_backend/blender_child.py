@@ -20,14 +20,18 @@ from threading import Lock
 from typing import Any
 
 from . import progress
+from .child_environment import child_environment
 from .errors import KinemeError
+from .outputs import current_rule, following
 
 
 class _Child:
     def __init__(self) -> None:
         self.output = TemporaryFile()  # noqa: SIM115 - it lives as long as the child
         command = [sys.executable, "-P", "-m", __name__]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.output)
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.output, env=child_environment()
+        )
 
     def call(self, request: tuple[Any, ...]) -> tuple[str, Any]:
         assert self.process.stdin
@@ -76,7 +80,7 @@ def call_blender(function: str, *args: Any, **kwargs: Any) -> Any:
     with _lock:
         child = _idle.pop() if _idle else _Child()
     try:
-        kind, content = child.call((function, Path.cwd(), args, kwargs))
+        kind, content = child.call((function, Path.cwd(), current_rule(), args, kwargs))
     except BaseException:
         child.stop()
         raise
@@ -112,11 +116,12 @@ def _serve() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with progress.listening(lambda *step: send("progress", step)):
         while True:
-            function, folder, args, kwargs = pickle.load(sys.stdin.buffer)
+            function, folder, rule, args, kwargs = pickle.load(sys.stdin.buffer)
             try:
                 os.chdir(folder)
                 module, name = function.split(":")
-                send("result", getattr(import_module(f"kineme_blender.{module}"), name)(*args, **kwargs))
+                with following(rule):
+                    send("result", getattr(import_module(f"kineme_blender.{module}"), name)(*args, **kwargs))
             except KinemeError as error:
                 send("refused", str(error))
             except ImportError as error:

@@ -29,7 +29,7 @@ def fake_add_on(tmp_path, monkeypatch):
     (tmp_path / "kineme_blender").mkdir()
     (tmp_path / "kineme_blender" / "__init__.py").touch()
     (tmp_path / "kineme_blender" / "fake.py").write_text(FAKE_ADD_ON)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.chdir(tmp_path)
     blender_child._stop_idle()
     yield

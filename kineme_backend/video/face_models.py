@@ -10,6 +10,7 @@ from zipfile import ZipFile
 
 from platformdirs import user_cache_path
 
+from ..child_environment import child_environment
 from ..errors import KinemeError
 from ..files import PathLike, reading, whole_file
 from ..progress import log
@@ -70,7 +71,7 @@ def _download(folder: Path) -> Path:
     requirement.write_text(f"{WHEEL} --hash=sha256:{WHEEL_SHA256}")
     pip = [sys.executable, "-m", "pip", "download", "--no-input", "--disable-pip-version-check", "--no-deps"]
     options = ["--only-binary=:all:", *WHEEL_TAGS, "--require-hashes", "-r", str(requirement), "-d", str(folder)]
-    done = subprocess.run(pip + options, capture_output=True, text=True, errors="replace")
+    done = subprocess.run(pip + options, capture_output=True, text=True, errors="replace", env=child_environment())
     if done.returncode:
         cause = (done.stderr.strip().splitlines() or ["no reason given"])[-1].strip()
         raise KinemeError(
