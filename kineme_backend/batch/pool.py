@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from time import monotonic
-from typing import TypeVar
+from typing import Any, TypeVar
+from uuid import uuid4
 
 from ..errors import KinemeError
 from ..progress import log, report
@@ -110,7 +111,7 @@ def _on_cores(pending: dict[int, Call], workers: int | None) -> Iterator[Outcome
 def _on_cluster(calls: dict[int, Call], scheduler: str) -> Generator[Outcome, None, None]:
     if find_spec("distributed") is None:
         raise KinemeError("--scheduler needs Dask: install Kineme's `cluster` extra")
-    from distributed import Client, KilledWorker, as_completed
+    from distributed import Client, Event
 
     try:
         client = Client(scheduler, timeout=CONNECT_S, set_as_default=False)
@@ -119,15 +120,43 @@ def _on_cluster(calls: dict[int, Call], scheduler: str) -> Generator[Outcome, No
     with client:
         if not client.nthreads():
             log.info("%s has no workers yet; waiting for one", scheduler)
-        futures = client.map(attempt_in_worker, list(calls), list(calls.values()), folder=Path.cwd(), pure=False)
-        indices = dict(zip(futures, calls, strict=True))
-        for future in as_completed(futures, loop=client.loop):
-            try:
-                outcome = future.result()
-            except KilledWorker:
-                outcome = Outcome(indices[future], error=KinemeError(DIED))
-            except Exception as error:
-                raise KinemeError(f"{scheduler}: the cluster failed: {error!r}; do all have this Kineme?") from error
+        folder, unfinished = Path.cwd(), dict(calls)
+        futures = client.map(attempt_in_worker, list(calls), list(calls.values()), folder=folder, pure=False)
+        for outcome in _gather(client, futures, scheduler):
+            del unfinished[outcome.index]
+            yield outcome
+        # Dask gives up on the calls that waited on a dying worker as well, so each is now tried alone.
+        for index, call in unfinished.items():
+            started = Event(f"kineme-{uuid4()}", client)
+            alone = client.submit(_attempt_once, index, call, folder, started.name, pure=False)
+            outcomes = list(_gather(client, [alone], scheduler))
+            started.clear()
+            yield from outcomes or [Outcome(index, error=KinemeError(DIED))]
+
+
+def _gather(client: Any, futures: list[Any], scheduler: str) -> Iterator[Outcome]:
+    """The outcomes as they come, without those of the calls that Dask gave up on because their workers died."""
+    from distributed import KilledWorker, as_completed
+
+    for future in as_completed(futures, loop=client.loop):
+        try:
+            outcome = future.result()
+        except KilledWorker:
+            continue
+        except Exception as error:
+            raise KinemeError(f"{scheduler}: the cluster failed: {error!r}; do all have this Kineme?") from error
+        finally:
             # A result that the cluster still held would be worked out again if its worker were lost.
             future.release()
-            yield outcome
+        yield outcome
+
+
+def _attempt_once(index: int, call: Call, folder: Path, event: str) -> Outcome:
+    """Dask hands the call of a dead worker to the next, which need not die of it too."""
+    from distributed import Event
+
+    started = Event(event)
+    if started.is_set():
+        return Outcome(index, error=KinemeError(DIED))
+    started.set()
+    return attempt_in_worker(index, call, folder)

@@ -27,6 +27,16 @@ def square(number):
     return number**2, os.getpid()
 
 
+def die_on(fatal, number, deaths):
+    if number == fatal:
+        with deaths.open("a") as file:
+            file.write("x")
+        # Long enough for the next calls to be queued behind this one.
+        time.sleep(0.2)
+        os._exit(1)
+    return number**2
+
+
 def hang_the_first_time(number, marker):
     if number == 3 and not Path(marker).exists():
         with whole_file(marker) as scratch:
