@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from kineme_backend.errors import KinemeError
 from kineme_backend.files import whole_file
 
+from .extension_notices import NOTICES, notices
 from .extension_wheels import CLUTTER, GENERATIONS, PLATFORMS, ROOT, backend_wheel, dependency_wheels, run
 
 ADDON = ROOT / "blender_addon"
@@ -52,6 +53,7 @@ def build_zip(platform: str, python: str, backend: Path, folder: Path, min_blend
         for wheel in wheels:
             shutil.copy(wheel, stage / "wheels")
         (stage / MANIFEST).write_text(manifest(platform, python, wheels, min_blender))
+        (stage / NOTICES).write_text(notices(wheels), encoding="utf-8")
         run("build the zip", packager(), "build", "--source-dir", stage, "--output-filepath", unfinished)
         run("validate the zip", packager(), "validate", unfinished)
     return output

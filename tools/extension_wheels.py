@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tomllib
 from dataclasses import dataclass
+from email.message import Message
 from email.parser import BytesParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -108,13 +109,13 @@ def needed_wheels(
             lacking.append(f"{name}{need.specifier}")
             continue
         needed.add(wheel)
-        for further in _requirements(wheel):
+        for further in map(Requirement, wheel_metadata(wheel).get_all("Requires-Dist", [])):
             if not further.marker or any(further.marker.evaluate(markers | {"extra": x}) for x in ("", *need.extras)):
                 queue.append(further)
     return sorted(needed), lacking
 
 
-def _requirements(wheel: Path) -> list[Requirement]:
+def wheel_metadata(wheel: Path) -> Message:
     with ZipFile(wheel) as archive:
         name = min((name for name in archive.namelist() if name.endswith(".dist-info/METADATA")), key=len)
-        return [Requirement(line) for line in BytesParser().parsebytes(archive.read(name)).get_all("Requires-Dist", [])]
+        return BytesParser().parsebytes(archive.read(name))

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 MODULE = "bl_ext.user_default.kineme"
-HEAVY = {"scipy", "sklearn", "hmmlearn", "cv2", "av", "PIL", "soundfile"}
+HEAVY = {"scipy", "sklearn", "hmmlearn", "cv2", "av", "PIL"}
 
 
 def do(operator, **options):

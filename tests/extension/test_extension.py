@@ -7,14 +7,16 @@ import pytest
 from packaging.requirements import Requirement
 
 from kineme_backend.errors import KinemeError
-from tools import extension
+from tools import extension, extension_wheels
+from tools.extension_notices import notices
 from tools.extension_wheels import PLATFORMS, ROOT, needed_wheels
 
 
-def wheel(folder, name, *requirements, version="1.0"):
+def wheel(folder, name, *requirements, version="1.0", header=""):
     path = folder / f"{name}-{version}-py3-none-any.whl"
     with ZipFile(path, "w") as archive:
-        archive.writestr(f"{name}-{version}.dist-info/METADATA", "".join(f"Requires-Dist: {r}\n" for r in requirements))
+        metadata = header + "".join(f"Requires-Dist: {requirement}\n" for requirement in requirements)
+        archive.writestr(f"{name}-{version}.dist-info/METADATA", metadata)
     return path
 
 
@@ -44,10 +46,42 @@ def test_the_zip_passes_blenders_validator_for_the_blenders_of_its_python(
         manifest, names = tomllib.loads(archive.read(extension.MANIFEST).decode()), archive.namelist()
         assert archive.read(f"wheels/{library.name}") == library.read_bytes()
     assert (manifest["blender_version_min"], manifest.get("blender_version_max")) == versions
+    assert f"Copyright (c) {manifest['copyright'][0]}" in (ROOT / "LICENSE").read_text()
     assert manifest["platforms"] == ["macos-arm64"]
     assert manifest["version"] == tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
-    assert {"__init__.py", "LICENSE", "scene/layer.py"} <= set(names)
+    assert {"__init__.py", "LICENSE", "NOTICES.md", "scene/layer.py"} <= set(names)
     assert not any("__pycache__" in name for name in names)
+
+
+def test_the_notices_name_each_wheels_licence_and_what_is_inside_the_wheels(tmp_path):
+    headers = {
+        "new": "License-Expression: MIT-CMU\n",
+        "classified": "License: Copyright someone\nClassifier: License :: OSI Approved :: BSD License\n",
+        "old": "License: PSFL\n  and its whole text\n",
+    }
+    text = notices([wheel(tmp_path, name, header=header) for name, header in headers.items()])
+    assert text.endswith("|---|\n| classified | 1.0 | BSD License |\n| new | 1.0 | MIT-CMU |\n| old | 1.0 | PSFL |\n")
+    for part, licence in ("x264", "GPL-2.0-or-later"), ("FFmpeg", "GPL-3.0-or-later"), ("MediaPipe", "Apache-2.0"):
+        assert any(part in line.split("|")[1] and licence in line for line in text.splitlines() if "|" in line)
+
+
+def test_a_zip_asks_only_for_versions_that_work_and_for_no_library_of_the_tests(tmp_path, monkeypatch):
+    asked = {}
+
+    def download(task, *arguments):
+        needs = [Requirement(word) for word in arguments[arguments.index("--only-binary=:all:") + 1 :]]
+        asked.update({need.name: need.specifier for need in needs})
+
+    monkeypatch.setattr(extension_wheels, "run", download)
+    monkeypatch.setattr(extension_wheels, "needed_wheels", lambda *_: ([], []))
+    extension_wheels.dependency_wheels("macos-arm64", "3.13", tmp_path)
+    assert list(asked["opencv-python-headless"].filter(["4.11.0.86", "5.0.0.93", "5.1.0.1"])) == [
+        "4.11.0.86",
+        "5.1.0.1",
+    ]
+    for name, too_old in ("pillow", "10.1.0"), ("defusedxml", "0.7.0"), ("rich", "13.7.1"):
+        assert too_old not in asked[name]
+    assert not {"soundfile", "pympi-ling"} & set(asked)
 
 
 def test_targets_are_the_blenders_that_exist():
