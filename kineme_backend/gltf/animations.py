@@ -34,7 +34,7 @@ class _Keys:
 
     def sampler(self, curve: Curve, old: Json) -> Json:
         """`old` is the sampler that the values came from, or is empty for a rotation of ours."""
-        like = self.document.item("accessors", old["output"]) if old else {"type": "VEC4", "componentType": FLOAT}
+        like: Json = self.document.item("accessors", old["output"]) if old else {"type": "VEC4", "componentType": FLOAT}
         # Whole numbers, such as a node's visibility, must stay so.
         component = FLOAT if like.get("normalized") else like["componentType"]
         # Far into a clip, single precision can no longer tell close keys apart.

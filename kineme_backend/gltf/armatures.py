@@ -79,7 +79,8 @@ def skinned_armatures(nodes: Nodes, accessors: Accessors) -> list[Armature]:
             shared |= bones
         else:
             groups.append((nodes.names[parent] if parent >= 0 else str(skin.get("name") or "Armature"), parent, bones))
-    ordered = [tuple(sorted(bones, key=lambda bone: (len(nodes.lineage(bone)), bone))) for _, _, bones in groups]
+    order = [node for root in nodes.roots for node in nodes.branch(root)]
+    ordered = [tuple(node for node in order if node in bones) for _, _, bones in groups]
     names = unique(name for name, _, _ in groups)
     return [Armature(nodes, accessors, name, bones) for name, bones in zip(names, ordered, strict=True)]
 
@@ -99,16 +100,15 @@ def loose_armatures(nodes: Nodes, accessors: Accessors) -> list[Armature]:
     def tree(top: int) -> Armature:
         return Armature(nodes, accessors, nodes.unique_names[top], _below(nodes, top))
 
-    def figures(top: int) -> list[Armature]:
-        branches = [child for child in nodes.children(top) if nodes.children(child)]
-        found = [figure for child in branches for figure in figures(child)] if len(branches) == 1 else []
-        if len(branches) > 1:
-            found = [figure for figure in map(tree, branches) if _is_figure(figure)]
-        # Several characters may share a root, as an exporter's scene node is.
-        return found if len(found) > 1 else [tree(top)]
+    def figures(root: int) -> list[Armature]:
+        """Several characters may share a root, such as an exporter's node for the scene."""
+        found = [whole := tree(root)]
+        while len(found) == 1:
+            branches = (tree(child) for child in nodes.children(found[0].bones[0]) if nodes.children(child))
+            found = list(filter(_is_figure, branches))
+        return found or [whole]
 
-    roots = [node for node, parent in enumerate(nodes.parents) if parent < 0 and nodes.children(node)]
-    return [figure for root in roots for figure in figures(root)]
+    return [figure for root in nodes.roots if nodes.children(root) for figure in figures(root)]
 
 
 def _is_figure(armature: Armature) -> bool:

@@ -25,10 +25,10 @@ class Character:
     chain: Chain
 
     @property
-    def is_linked(self) -> bool:
-        """Whether each bone of the neck carries the next. A control rig's do not, once its constraints are gone."""
-        head = self._lineage(self.chain.head)
-        return tuple(head[-len(self.chain.bones) :]) == self.chain.bones
+    def neck(self) -> list[str]:
+        """From the neck's base to the head, each bone carrying the next. A control rig's own chain need not do that."""
+        lineage = self._lineage(self.chain.head)
+        return lineage[min(lineage.index(name) for name in self.chain.bones if name in lineage) :]
 
     @cached_property
     def chest(self) -> str | None:
@@ -47,12 +47,10 @@ class Character:
         upright = squared(rotation_of(world * [-1 if _mirrors(world) else 1, 1, 1, 1]))
         default = (np.eye(3) if upright[1, 1] > 0 else upright.T) @ vrm.world_axes(armature.nodes.document)
         if armature.humanoid:
-            roles = {node: role for role, node in armature.humanoid.items()}
-            limbs = {node: role for node, role in roles.items() if role.startswith(("left", "right"))}
-            renamed = {armature.name_of(node): limbs[node] for node in armature.bones if node in limbs}
-            kept = {name: name for name in (chain.chest, *chain.bones)}
-            names = tuple((renamed | kept).get(name, str(place)) for place, name in enumerate(skeleton.names))
-            skeleton = replace(skeleton, names=names)
+            # Only the table says which side a bone is on.
+            known = {node: role for role, node in armature.humanoid.items()}
+            known |= {armature.node(name): name for name in (chain.chest, *chain.bones) if name}
+            skeleton = replace(skeleton, names=tuple(known.get(node, f"#{node}") for node in armature.bones))
         # A mirrored character turns to the left that is seen, which is where its right bones are.
         inner = _mirrors(armature.matrices[armature.node(self.chest or chain.head)])
         unmirror = np.diag([-1.0 if inner else 1, 1, 1])

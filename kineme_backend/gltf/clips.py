@@ -95,8 +95,14 @@ class Clip:
         steps = np.diff(np.unique(times))
         if not len(steps) or steps.mean() > 0.1001:
             return None
-        # An optimiser leaves keys out, so only the usual step counts.
-        rate = float(1 / steps[np.abs(steps / np.sort(steps)[len(steps) // 2] - 1) < 0.5].mean())
+        # A key that closely follows another makes a jump, and is no frame.
+        steps = np.diff(np.r_[0, np.cumsum(steps)[steps > np.median(steps) / 10]])
+        # An optimiser leaves keys out, so steps may be multiples of a frame. If they are not, the usual one counts.
+        frames = steps / steps.min()
+        if np.abs(frames - frames.round()).max() < 0.05 and np.median(frames) < 5:
+            rate = float(frames.round().sum() / steps.sum())
+        else:
+            rate = float(1 / steps[np.abs(steps / np.sort(steps)[len(steps) // 2] - 1) < 0.5].mean())
         rate = round(rate) if abs(rate - round(rate)) < 1e-4 * rate else rate
         return rate if 10 <= rate <= 1000 else None
 

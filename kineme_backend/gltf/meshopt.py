@@ -3,6 +3,7 @@
 The format is that of KHR_meshopt_compression, whose version 0 is EXT_meshopt_compression.
 """
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -33,7 +34,11 @@ def decode(stream: bytes, settings: Json) -> bytes:
     modes = tail[stride:].tolist() or [0] * (stride // 4)
     words = zip(np.hsplit(deltas, len(modes)), tail[:stride].reshape(-1, 4), modes, strict=True)
     elements = np.hstack([_accumulate(*word) for word in words])
-    filters = {"NONE": np.asarray, "QUATERNION": _quaternions, "EXPONENTIAL": _floats}
+    filters: dict[str, Callable[[Array], Array]] = {
+        "NONE": np.asarray,
+        "QUATERNION": _quaternions,
+        "EXPONENTIAL": _floats,
+    }
     return bytes(filters[settings.get("filter", "NONE")](elements).tobytes())
 
 

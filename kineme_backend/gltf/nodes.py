@@ -58,6 +58,7 @@ class Nodes:
                 if self.parents[child] >= 0:
                     raise ValueError(f"the node {self.names[child]!r} has two parents")
                 self.parents[child] = node
+        self.roots = [node for node, parent in enumerate(self.parents) if parent < 0]
 
     @cached_property
     def unique_names(self) -> list[str]:
@@ -77,10 +78,11 @@ class Nodes:
         return found[::-1]
 
     def branch(self, node: int) -> list[int]:
-        """The node and all below it, parents first."""
-        found = self.lineage(node)[-1:]
-        for member in found:
-            found += self.children(member)
+        """The node and all below it, depth first, which is the order in which Blender numbers repeated names."""
+        found, waiting = [], self.lineage(node)[-1:]
+        while waiting:
+            found.append(waiting.pop())
+            waiting += reversed(self.children(found[-1]))
         return found
 
     def default(self, node: int) -> Transform:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ..errors import KinemeError
-from ..files import refuse_overwrite
 from ..motion import HeadMotion
+from ..outputs import refuse_overwrite, whole_file
 from ..progress import log
 from ..retarget.settings import LayerSettings, RigChoice
 from . import vrm
@@ -18,7 +18,7 @@ from .document import opened
 from .names import not_found
 from .nodes import Nodes
 from .turning import find_timing, head_curves
-from .writing import named_files, write
+from .writing import encode, named_files
 
 
 def add_motion(
@@ -35,8 +35,7 @@ def add_motion(
     with opened(Path(rig.path or "")) as document:
         if output.suffix.lower() == ".vrm" and not vrm.version(document):
             raise KinemeError("is no VRM, and a clip does not make it one; write .glb or .gltf")
-        inputs = [document.path, *named_files(document)]
-        refuse_overwrite(output, inputs)
+        refuse_overwrite(output, [document.path, *named_files(document)])
         accessors, nodes = Accessors(document), Nodes(document)
         character, clips = _choose(nodes, accessors, rig), read_clips(accessors)
         name, replaced = choose_name(clips, name)
@@ -57,7 +56,9 @@ def add_motion(
             remove_clip(document, replaced.index, channels)
         names = [*body.turned, *(nodes.unique_names[node] for node in curves)]
         add_clip(document, name, channels, Record(body.source, names, timing.rate_hz))
-        write(document, output, inputs)
+        parts = encode(document, output)
+    with whole_file(output) as scratch, scratch.open("wb") as file:
+        file.writelines(parts)
 
 
 def _choose(nodes: Nodes, accessors: Accessors, rig: RigChoice) -> Character:

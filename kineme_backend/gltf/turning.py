@@ -56,13 +56,11 @@ def head_curves(
 ) -> dict[int, Curve]:
     """The rotation of each node of the neck, and of the eyes if they hold their gaze."""
     armature, chain, times = character.armature, character.chain, timing.times
-    if not character.is_linked:
-        raise KinemeError(
-            f"{armature.name} is an exported {chain.family} rig, whose controls move nothing; use its .blend"
-        )
+    if chain.family == "Rigify":
+        raise KinemeError(f"{armature.name} is an exported Rigify rig, whose controls move nothing; use its .blend")
     if settings.eyes and not chain.eyes:
         log.info("%s: has no eye bones that are free to turn, so its eyes are left alone", armature.name)
-    joints, eyes = character.joints(chain.bones), character.joints(chain.eyes if settings.eyes else ())
+    joints, eyes = character.joints(character.neck), character.joints(chain.eyes if settings.eyes else ())
     under = character.pose([joint.name for joint in (*joints, *eyes)], body, times)
     look = _look(character, body, times, settings.look_at, settings.look_amount) if settings.look_at else None
     angles = angles_at(motion, motion.times[0] + times - timing.start_s)

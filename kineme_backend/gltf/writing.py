@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import KinemeError
-from ..files import whole_file
 from ..progress import log
 from . import meshopt, uris
 from .document import BINARY_CHUNK, CHUNK, HEADER, JSON_CHUNK, MAGIC, Document, Json
@@ -29,8 +28,11 @@ def named_files(document: Document) -> list[Path | None]:
     return [uris.named_file(entry["uri"], document.path.parent) for entry in _links(document)]
 
 
-def write(document: Document, output: Path, inputs: list[Path | None]) -> None:
-    """A .gltf beside the original shares its files. Any other output takes them in. This changes the document."""
+def encode(document: Document, output: Path) -> list[bytes]:
+    """The parts of the file `output`. This changes the document.
+
+    A .gltf beside the original shares that one's buffers and images. Any other output takes them in.
+    """
     folder, new_folder = document.path.parent, output.resolve().parent
     is_text, is_beside = output.suffix.lower() == ".gltf", folder.resolve() == new_folder
     if not (is_text and is_beside):
@@ -43,9 +45,7 @@ def write(document: Document, output: Path, inputs: list[Path | None]) -> None:
         log.warning("%s: does not hold %s, and only refers to it", output, entry["uri"])
         entry["uri"] = uris.moved(entry["uri"], folder, new_folder)
     text = json.dumps(document.json, separators=(",", ":")).encode()
-    parts = [text] if is_text else _binary_parts(document, text)
-    with whole_file(output, inputs) as scratch, scratch.open("wb") as file:
-        file.writelines(parts)
+    return [text] if is_text else _binary_parts(document, text)
 
 
 def _links(document: Document) -> list[Json]:

@@ -1,0 +1,25 @@
+import pytest
+
+from kineme_backend.applying import apply
+from kineme_backend.retarget.settings import LayerSettings, RigChoice
+from tests.gltf.figures import File, swaying
+
+
+@pytest.fixture(autouse=True)
+def no_blender(monkeypatch):
+    for module in "applying", "blender_child":
+        monkeypatch.setattr(
+            f"kineme_backend.{module}.call_blender", lambda *_, **__: pytest.fail("Blender was started")
+        )
+
+
+@pytest.fixture
+def applied(tmp_path):
+    """Put a motion on a built file, and return the result, which is also `out.glb`."""
+
+    def run(file, motion=None, settings=None, armature=None, head=None, **options):
+        rig = RigChoice(file.save(tmp_path / "rig.glb"), armature, head)
+        apply(motion or swaying(), tmp_path / "out.glb", LayerSettings(**settings or {}), rig=rig, **options)
+        return File.load(tmp_path / "out.glb")
+
+    return run
