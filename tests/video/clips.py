@@ -12,10 +12,13 @@ CUE_S = 1.2
 B_FRAMES = {"libx264": {"x264-params": "bframes=3:b-adapt=0:scenecut=0"}, "mpeg4": {"bf": "2"}}
 
 
-def write_clip(path, *, start_s=0, pictures=(0, 2), sound=((0, 2),), codec="libx264", samples=None, dropped=()):
+def write_clip(
+    path, *, start_s=0, pictures=(0, 2), sound=((0, 2),), codec="libx264", samples=None, dropped=(), restamped=False
+):
     """`pictures` and each stretch of `sound` are from and to, in seconds after `start_s` on the file's clock.
 
-    `samples` stand in for the beep. The frames with the `dropped` numbers are left out.
+    `samples` stand in for the beep. The frames with the `dropped` numbers are left out. `restamped` frames
+    claim to be shown in the order of decoding, as those copied out of an AVI do.
     """
     if samples is None:
         times = np.arange(5 * SOUND_HZ) / SOUND_HZ
@@ -33,6 +36,8 @@ def write_clip(path, *, start_s=0, pictures=(0, 2), sound=((0, 2),), codec="libx
             frame.pts, frame.time_base = round(start_s * FPS) + number, Fraction(1, FPS)
             packets += video.encode(frame)
         packets += video.encode(None)
+        for number, packet in enumerate(packets if restamped else ()):
+            packet.pts = packet.dts = number
         for stretch in sound:
             for first in range(*(round(SOUND_HZ * time) for time in stretch), 960):
                 block = av.AudioFrame.from_ndarray(samples[None, first : first + 960].astype(np.float32), "flt", "mono")

@@ -1,7 +1,5 @@
-from fractions import Fraction
 from types import SimpleNamespace
 
-import av
 import numpy as np
 import pytest
 
@@ -11,7 +9,7 @@ from kineme_backend.video import frames
 from kineme_backend.video.frames import read_frames
 from kineme_backend.video.timing import picture_times
 from tests.video.clips import CUE_S, beeps, write_clip
-from tests.video.footage import FPS, TIMES
+from tests.video.footage import TIMES
 
 
 def times_and_flashes(path):
@@ -50,14 +48,7 @@ def test_b_frames_without_good_stamps_get_their_true_times(tmp_path, caplog, nam
 
 
 def test_stamps_that_were_copied_in_the_order_of_decoding_are_put_in_order(tmp_path):
-    source = write_clip(tmp_path / "source.mp4", sound=())
-    with av.open(str(source)) as old, av.open(str(tmp_path / "copy.mp4"), "w") as new:
-        stream = new.add_stream_from_template(old.streams.video[0])
-        for number, packet in enumerate(packet for packet in old.demux() if packet.size):
-            packet.stream, packet.time_base = stream, Fraction(1, FPS)
-            packet.pts, packet.dts, packet.duration = number, number, 1
-            new.mux(packet)
-    times, flashes = times_and_flashes(tmp_path / "copy.mp4")
+    times, flashes = times_and_flashes(write_clip(tmp_path / "copy.mp4", sound=(), restamped=True))
     assert times == pytest.approx(TIMES[:50], abs=1e-3) and flashes == pytest.approx([CUE_S], abs=1e-3)
 
 
