@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from .arrays import Array
 from .errors import KinemeError
+from .retarget import quaternions as quat
 
 if TYPE_CHECKING:
     from scipy.spatial.transform import Rotation
@@ -151,7 +152,8 @@ class HeadMotion:
         """Measured from `pose` (3,), as if the camera or sensor had been lined up with it."""
         self.require_angles()
         angles, present = np.full_like(self.angles, np.nan), self.present
-        angles[present] = to_angles(to_rotation(pose).inv() * to_rotation(self.angles[present]))
+        zero = quat.from_angles(np.asarray(pose, float))
+        angles[present] = quat.to_angles(quat.product(quat.inverse(zero), quat.from_angles(self.angles[present])))
         return replace(self, angles=angles)
 
     def flipped(self, axes: Iterable[str]) -> "HeadMotion":

@@ -156,7 +156,7 @@ class Neck:
 def read_neck(armature: Any) -> Neck:
     skeleton, chain, bones = _skeleton(armature), neck_chain(armature), armature.pose.bones
     # The left of a mirrored character is where its right bones are.
-    axes = body_axes(skeleton, chain, BLENDER_AXES) * [-1 if is_mirrored(armature) else 1, 1, 1]
+    axes = body_axes(skeleton, chain, _usual_axes(armature)) * [-1 if is_mirrored(armature) else 1, 1, 1]
 
     def joint(bone: Any, before: Any = None) -> Joint:
         rest = quat.from_matrix(axes.T @ np.array(bone.bone.matrix_local)[:3, :3])
@@ -176,6 +176,14 @@ def read_neck(armature: Any) -> Neck:
     joints = tuple(joint(bone, before) for before, bone in pairwise([None, *links]))
     eyes = tuple(joint(bones[name]) for name in chain.eyes if _is_eyeball(bones[name]))
     return Neck(axes, chest and joint(chest), joints, eyes, plain)
+
+
+def _usual_axes(armature: Any) -> Array:
+    """For what the bones leave open. An imported armature often keeps Y up, and is stood upright as an object."""
+    crown, item = np.array([0.0, 1, 0]), armature
+    while item:
+        crown, item = np.array(item.matrix_basis.to_3x3()) @ crown, item.parent
+    return np.eye(3) if crown[2] > 0.9 * np.linalg.norm(crown) else BLENDER_AXES
 
 
 def is_mirrored(item: Any) -> bool:

@@ -1,6 +1,7 @@
 """Reading BVH: the head against the chest, through the whole neck."""
 
 import re
+from collections.abc import Callable
 from typing import TextIO
 
 import numpy as np
@@ -9,7 +10,8 @@ from ..arrays import Array
 from ..errors import KinemeError
 from ..motion import HeadMotion, Source
 from ..progress import log
-from ..retarget.quaternions import about_axes, product
+from ..retarget.quaternions import IDENTITY, about_axes, inverse, product
+from ..retarget.rest import USUAL_DEG, turned_rest
 from .axes import angles_of, direction_name
 from .bvh_skeleton import find_neck, lenient_number, read_hierarchy
 from .bvh_writer import MISSING, OWN_ROOT
@@ -30,7 +32,7 @@ def read_bvh(file: TextIO, options: ReadOptions) -> HeadMotion:
     first = [next_line(file) for _ in range(12)]
     opening = _opening(first, len(names))
     for joint in joints:
-        if joint.parent and len(opening) and not joint.offset.any():
+        if len(opening) and not joint.offset.any():
             places = [joint.channels.get(f"{axis}position") for axis in "xyz"]
             joint.offset = np.array([0.0 if place is None else opening[0, place] for place in places])
     neck, axes = find_neck(joints, options, file.name)
@@ -57,7 +59,19 @@ def read_bvh(file: TextIO, options: ReadOptions) -> HeadMotion:
     if skip := int(joints[0].name != OWN_ROOT and len(values) > 2 and _opens_at_rest(opening[:, every_turn])):
         details["first frame"] = "a rest pose, left out"
     times = np.arange(len(values)) * (1 / options.rate_hz if options.rate_hz else step_s)
-    return HeadMotion(times, angles_of(values, rotation, axes), source=Source(file.name, "BVH", details))[skip:]
+    values, rest = values[skip:], IDENTITY
+    if joints[0].name != OWN_ROOT and neck[0].parent and (found := _turned_rest(values, rotation)) is not None:
+        log.info("%s: its head stays turned further than a neck allows, so that is taken as its rest", file.name)
+        details["rest pose"], rest = "turned, and taken out", found
+    angles = angles_of(values, lambda block: product(rotation(block), inverse(rest)), axes)
+    return HeadMotion(times[skip:], angles, source=Source(file.name, "BVH", details))
+
+
+def _turned_rest(values: Array, rotation: Callable[[Array], Array]) -> Array | None:
+    """It lies in one joint. A head that is only held far round, to look aside, shares that turn with the neck."""
+    some = values[:: len(values) // 1000 + 1]
+    some = some[(np.abs(some) < 1e9).all(axis=1)]
+    return turned_rest(rotation(some)) if (np.abs((some + 180) % 360 - 180) > USUAL_DEG).any() else None
 
 
 def _setting(rows: Rows, name: str) -> float:

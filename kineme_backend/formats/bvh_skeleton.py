@@ -1,13 +1,15 @@
 """A BVH file's skeleton: its joints, its neck, and which way its subject stands."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..arrays import Array
 from ..errors import KinemeError
-from ..retarget.axes import body_axes
+from ..progress import log
+from ..retarget.axes import body_axes, front
 from ..retarget.chain import Chain, find_chain
 from ..retarget.skeleton import Skeleton
 from .axes import direction, direction_name, subject_axes
@@ -15,7 +17,8 @@ from .limits import MAX_JOINTS, MAX_NESTING
 from .options import ReadOptions
 from .rows import Rows, next_line, to_number
 
-_BRACE = re.compile("[{}]")
+_BRACE = re.compile("(?<!\N{REPLACEMENT CHARACTER})[{}]")
+"""In a name that is not UTF-8, a letter's second byte can look like a brace."""
 _KEYWORD = re.compile(r"(?<![^\s{}])(root|joint|end(?:\s*site)?|offset|channels)(?![^\s{}])|[{}]", re.IGNORECASE)
 _CHANNEL = re.compile("[xyz](rotation|position|scale)")
 
@@ -100,11 +103,11 @@ def find_neck(joints: list[Joint], options: ReadOptions, name: str) -> tuple[lis
     for number, parent in enumerate(parents):
         if parent >= 0:
             heads[number] = heads[parent] + joints[number].offset
-    skeleton = Skeleton(tuple(joint.name for joint in joints), parents, heads, name)
+    skeleton = Skeleton(_distinct([joint.name for joint in joints]), parents, heads, name)
     roots = [root for root, parent in enumerate(parents) if parent < 0 and len(skeleton.branch(root)) > 2]
     if len(roots) > 1 and not options.head:
         raise KinemeError(f"{name}: holds {len(roots)} skeletons; name the head of one with --source-head")
-    turning = [joint.name for joint in joints if joint.rotations]
+    turning = [skeleton.names[number] for joint, number in index.items() if joint.rotations]
     try:
         chain = find_chain(skeleton, options.head or (turning[0] if len(turning) == 1 else None), options.chest)
     except KinemeError as error:
@@ -119,12 +122,35 @@ def find_neck(joints: list[Joint], options: ReadOptions, name: str) -> tuple[lis
     # The root's children count only where there is little else: they may stand in a world with other axes.
     base = line[min(len(neck) + 3, len(line) - 2)] if len(line) > len(neck) + 2 else line[-1]
     crown = next((joint for joint in skeleton.children[head] if not joints[joint].channels), head)
-    rise = heads[crown] - heads[base]
-    # An end site may be the nose, so it does not overrule a body that stands along Y, as most do.
-    upright = not rise.any() or direction_name(heads[head] - heads[base]) == "+Y"
-    up = direction(options.up or ("y" if upright else direction_name(rise).lower()))
-    forward = direction(options.forward) if options.forward else _facing(skeleton, chain, line, up, abs(rise @ up))
+    up = direction(options.up or _up(heads[head] - heads[base], heads[crown] - heads[head], joints[line[-1]], name))
+    height = abs((heads[crown] - heads[base]) @ up)
+    forward = direction(options.forward) if options.forward else _facing(skeleton, chain, line, up, height)
     return neck, subject_axes(up, forward, name)
+
+
+def _distinct(names: list[str]) -> tuple[str, ...]:
+    """Some files repeat a name, and names that are not UTF-8 can come to look alike."""
+    seen: Counter[str] = Counter()
+    result = []
+    for name in names:
+        seen[name] += 1
+        result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return tuple(result)
+
+
+def _up(body: Array, tip: Array, root: Joint, name: str) -> str:
+    """`body` runs up to the head joint, and `tip` on to its end site, which is the crown or else the nose."""
+    along_body, along_tip = (direction_name(part).lower() if part.any() else None for part in (body, tip))
+    if along_body == "+y" or (along_body == "+z" and along_tip != "+y"):
+        return along_body
+    if along_body:
+        return direction_name(body + tip).lower()
+    if along_tip in (None, "+y"):
+        return "+y"
+    # A lone head is held at about its owner's height.
+    if root.offset.any() and (held := direction_name(root.offset).lower()) in ("+y", "+z"):
+        return held
+    raise KinemeError(f"{name}: its head's end site could be the crown or the nose; give --source-up, such as y or z")
 
 
 def _facing(skeleton: Skeleton, chain: Chain, line: list[int], up: Array, height: float) -> Array | None:
@@ -143,4 +169,16 @@ def _facing(skeleton: Skeleton, chain: Chain, line: list[int], up: Array, height
         return None
     usual = subject_axes(up, None if up[1] > 0 or up[2] > 0 else np.roll(up, 1), skeleton.name)
     forward = np.cross(body_axes(skeleton, chain, usual.T)[:, 0], up)
-    return np.asarray(forward / length) if (length := np.linalg.norm(forward)) > 0.5 else None
+    if (length := np.linalg.norm(forward)) <= 0.5:
+        return None
+    if not front(skeleton, chain, forward):
+        _check_assumed_facing(skeleton, line[0], chest, forward)
+    return np.asarray(forward / length)
+
+
+def _check_assumed_facing(skeleton: Skeleton, head: int, chest: int, forward: Array) -> None:
+    """With no sides, toes or face to go by, the format's usual facing is taken, unless the neck leans against it."""
+    rise, unsure = skeleton.heads[head] - skeleton.heads[chest], "neither names nor feet show which way it faces"
+    if rise @ forward < -0.02 * np.linalg.norm(rise):
+        raise KinemeError(f"{skeleton.name}: {unsure}; give --source-forward, such as -z")
+    log.warning("%s: %s; if it is not %s, give --source-forward", skeleton.name, unsure, direction_name(forward))

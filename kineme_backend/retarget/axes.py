@@ -6,6 +6,8 @@ from ..arrays import Array
 from .chain import Chain
 from .skeleton import Skeleton
 
+LEAST_RISE = 0.4
+"""A neck or a spine may lean a long way, and still stands along the format's own up if it rises by this share."""
 SNAP = np.cos(np.radians(10))
 
 
@@ -15,7 +17,7 @@ def body_axes(skeleton: Skeleton, chain: Chain, default: Array | None = None) ->
     across, sided = _across(skeleton)
     spine = _spine(skeleton, chain, default[:, 1])
     # A stooped spine still means the nearest axis, unless the shoulders show that the whole skeleton is tilted.
-    up = _nearest_axis(spine)
+    up = default[:, 1] if spine @ default[:, 1] > LEAST_RISE else _nearest_axis(spine)
     left = _unit(across, default[:, 0] if abs(default[:, 0] @ up) < 0.5 else default[:, 2])
     if _nearest_axis(left) @ left > SNAP:
         left = _nearest_axis(left)
@@ -23,7 +25,7 @@ def body_axes(skeleton: Skeleton, chain: Chain, default: Array | None = None) ->
         up = spine
     left = _unit(left - (left @ up) * up, np.roll(up, -1))
     if not sided and across.any():
-        left *= np.sign(_front(skeleton, chain, np.cross(left, up)) or left @ default[:, 0] or 1)
+        left *= np.sign(front(skeleton, chain, np.cross(left, up)) or left @ default[:, 0] or 1)
     return np.stack([left, up, np.cross(left, up)], axis=1)
 
 
@@ -38,11 +40,12 @@ def _nearest_axis(vector: Array) -> Array:
 def _spine(skeleton: Skeleton, chain: Chain, upright: Array) -> Array:
     first, head = (skeleton.names.index(name) for name in (chain.bones[0], chain.head))
     above = skeleton.ancestors(first) or [first]
-    # The root may lie anywhere on the floor.
-    base = skeleton.heads[above[-2] if len(above) > 2 else above[-1]]
+    # The root may lie anywhere on the floor, and so may a second one, unless the legs hang from it.
+    hips = next((limbs.joint for limbs in skeleton.limbs if limbs.joint in above[1:-1]), None)
+    base = skeleton.heads[above[max(len(above) - 2, 0)] if hips is None else hips]
     # With no trunk there is only the neck to go by, which may lean a long way.
     neck = _unit(skeleton.heads[head] - base, upright)
-    return _unit(skeleton.heads[first] - base, upright if neck @ upright > 0.4 else neck)
+    return _unit(skeleton.heads[first] - base, upright if neck @ upright > LEAST_RISE else neck)
 
 
 def _across(skeleton: Skeleton) -> tuple[Array, bool]:
@@ -55,7 +58,7 @@ def _across(skeleton: Skeleton) -> tuple[Array, bool]:
     return np.zeros(3), False
 
 
-def _front(skeleton: Skeleton, chain: Chain, forward: Array) -> float:
+def front(skeleton: Skeleton, chain: Chain, forward: Array) -> float:
     """Positive if the toes, or else the face, point along `forward`; 0 if neither tells."""
     depth, cues = skeleton.heads @ forward, []
     if len(skeleton.limbs) == 2:

@@ -51,11 +51,13 @@ FAMILIES = (
     Family("Rigify deform bones", "DEF-spine.003", ("DEF-spine.004", "DEF-spine.005"), "DEF-spine.006"),
 )
 HEAD = {"head", "skull", "kopf", "tete", "tête", "cabeza", "testa", "頭"}
-NECK = {"neck", "hals", "cou", "cuello", "collo", "首"}
-TRUNK = {"chest", "spine", "torso", "thorax", "body", "hips", "pelvis", "root"}
+NECK = {"neck", "hals", "cou", "cuello", "collo", "cervical", "nacken", "nuque", "kubi", "首", "脖子", "颈"}
+TRUNK = {"chest", "spine", "torso", "thorax", "body", "hips", "pelvis", "root", "hip", "waist", "abdomen", "上半身"}
 END = {"end", "top", "nub", "tip", "site"}
 HELPER = {"mch", "org", "ik", "target", "aim", "pole", "offset", "fix", "ref", "tweak"}
 SIDES = {"l": 1, "left": 1, "r": -1, "right": -1}
+BELOW_SHOULDERS = 0.12
+"""Of an arm's length. A bone that starts further than this below the shoulders belongs to the trunk."""
 EYE_EXTRAS = {*SIDES, "adj", "face", "facial", "def", "jnt", "joint", "bone", "ball"}
 
 
@@ -75,7 +77,7 @@ def find_chain(skeleton: Skeleton, head: str | None = None, chest: str | None = 
         raise KinemeError(f"{skeleton.name}: found no head among its bones; name the head bone (--head)")
     above = skeleton.ancestors(top)
     if chosen_chest is None:
-        count = _count_necks(skeleton, above)
+        count = _count_necks(skeleton, top)
     elif chosen_chest in above:
         count, how = above.index(chosen_chest), "chosen"
     else:
@@ -165,14 +167,40 @@ def _is_midway(skeleton: Skeleton, joint: int) -> bool:
     return all(abs((skeleton.heads[joint] - (a + b) / 2) @ (a - b)) <= 0.25 * (a - b) @ (a - b) for a, b in pairs)
 
 
-def _count_necks(skeleton: Skeleton, above: list[int]) -> int:
+def _mentions(skeleton: Skeleton, joint: int, wanted: set[str]) -> bool:
+    """Also within a longer word, as in `lowerneck`. That would be rash for a bone that need not carry the head."""
+    long = [word for word in wanted if len(word) > 3 or not word.isascii()]
+    return _named(skeleton, joint, wanted) or any(part in word for word in skeleton.words[joint] for part in long)
+
+
+def _count_necks(skeleton: Skeleton, head: int) -> int:
     """How many of the head's ancestors are neck."""
-    near = list(takewhile(lambda joint: _named(skeleton, joint, NECK | HELPER | HEAD), above))
-    if necks := [count for count, joint in enumerate(near, 1) if _named(skeleton, joint, NECK)]:
+    above = skeleton.ancestors(head)
+    # Some rigs call every bone up to the head a spine.
+    trunk_words = TRUNK - set(skeleton.words[head])
+
+    def is_trunk(joint: int, words: set[str]) -> bool:
+        return _mentions(skeleton, joint, words) and not _mentions(skeleton, joint, NECK | HEAD)
+
+    near = takewhile(lambda joint: not is_trunk(joint, trunk_words), above)
+    if necks := [count for count, joint in enumerate(near, 1) if _mentions(skeleton, joint, NECK)]:
         return necks[-1]
     if len(skeleton.limbs) == 2 and skeleton.limbs[1].joint in above:
-        return above.index(skeleton.limbs[1].joint)
-    # With one pair of limbs, those may be the legs.
-    if len(above) < 2 or _named(skeleton, above[0], TRUNK):
-        return 0
-    return next((count for count, joint in enumerate(above[:4]) if skeleton.carries_limbs(joint)), 1)
+        between = above[: above.index(skeleton.limbs[1].joint)]
+    elif len(above) < 2 or is_trunk(above[0], trunk_words):
+        between = []
+    else:
+        # With one pair of limbs, those may be the legs.
+        between = above[: next((count for count, joint in enumerate(above[:4]) if skeleton.carries_limbs(joint)), 1)]
+    trunk = [is_trunk(j, trunk_words - {"spine"}) or _is_below_shoulders(skeleton, j, head) for j in between]
+    return [*trunk, True].index(True)
+
+
+def _is_below_shoulders(skeleton: Skeleton, joint: int, head: int) -> bool:
+    """The arms need not hang from the chest: some rigs hang them from the hips."""
+    if not skeleton.limbs:
+        return False
+    arms, heads = skeleton.limbs[-1], skeleton.heads
+    up = heads[head] - heads[arms.joint]
+    depth = (heads[list(arms.pair)].mean(axis=0) - heads[joint]) @ up
+    return bool(depth > BELOW_SHOULDERS * arms.reach * np.linalg.norm(up))

@@ -9,6 +9,7 @@ from functools import reduce
 import numpy as np
 
 from ..arrays import Array
+from .gimbal import without_gimbal_lock
 
 IDENTITY = np.array([1.0, 0, 0, 0])
 
@@ -71,8 +72,9 @@ def from_angles(angles: Array) -> Array:
 
 
 def to_angles(rotation: Array) -> Array:
-    """`motion.to_angles`, of (n, 4)."""
-    return np.unwrap(np.degrees(to_axes("YXZ", rotation)) * [-1, 1, 1] + 0.0, period=360, axis=0)
+    """(n, 3) degrees for a series of (n, 4), without jumps."""
+    angles = without_gimbal_lock(np.degrees(to_axes("YXZ", rotation)) * [-1, 1, 1] + 0.0)
+    return np.unwrap(angles, period=360, axis=0)
 
 
 def from_matrix(matrices: Array) -> Array:

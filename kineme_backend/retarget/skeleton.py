@@ -11,6 +11,8 @@ import numpy as np
 
 from ..arrays import Array
 
+TARGET = {"ik", "pole", "target"}
+"""Words for the bones that steer a limb, and are none."""
 _SIDE = re.compile(r".*?(left|right|\b[lr]\b)|([lr])")
 """Names in one letter case, such as `LEFTARM` and `lfemur`, do not fall into words."""
 
@@ -78,18 +80,24 @@ class Skeleton:
         reach, size = np.zeros(len(self.names)), np.ones(len(self.names))
         steps = np.linalg.norm(self.heads - self.heads[list(self.parents)], axis=1)
         order = [joint for root, parent in enumerate(self.parents) if parent < 0 for joint in self.branch(root)]
-        found = []
+        ranked: list[tuple[tuple[bool, bool], Limbs]] = []
         for joint in reversed(order):
             below = sorted(self.children[joint], key=lambda child: -reach[child])
             reach[joint] = steps[joint] + (reach[below[0]] if below else 0)
             size[joint] += size[below].sum()
-            pairs = (pair for pair in combinations(below[:6], 2) if reach[pair[1]] > 0.85 * reach[pair[0]])
-            if pair := min(pairs, key=lambda pair: size[pair[0]] != size[pair[1]], default=None):
-                found.append(Limbs(reach[pair[0]], joint, pair))
-        longest = sorted(found, reverse=True)[:2]
+            below = [child for child in below if TARGET.isdisjoint(self.words[child])][:6]
+            # Some rigs hang the arms and the legs from one joint.
+            for first in True, False:
+                pairs = (pair for pair in combinations(below, 2) if reach[pair[1]] > 0.85 * reach[pair[0]])
+                if pair := min(pairs, key=lambda pair: size[pair[0]] != size[pair[1]], default=None):
+                    below = [child for child in below if child not in pair]
+                    # A pair of lone bones is more often two targets, far from the body, than two hands.
+                    if (jointed := bool(size[pair[0]] > 1)) or first:
+                        ranked.append(((jointed, first), Limbs(reach[pair[0]], joint, pair)))
         # Eyes, ears and fingers come in pairs too.
-        longest = [limbs for limbs in longest if limbs.reach > 0.2 * np.ptp(self.heads, axis=0).max()]
-        return sorted(longest, key=lambda limbs: len(self.ancestors(limbs.joint)))
+        least = 0.2 * np.ptp(self.heads, axis=0).max()
+        longest = [limbs for _, limbs in sorted(ranked, reverse=True) if limbs.reach > least][:2]
+        return sorted(longest, key=lambda limbs: (len(self.ancestors(limbs.joint)), steps[limbs.pair[0]]))
 
     def carries_limbs(self, joint: int) -> bool:
         return any(limbs.joint == joint for limbs in self.limbs)

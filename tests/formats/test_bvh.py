@@ -242,3 +242,85 @@ def test_blenders_importer_shows_the_same_pose(tmp_path):
         bpy.ops.wm.read_factory_settings(use_empty=True)
     sine, cosine = np.sin(np.radians(20)), np.cos(np.radians(20))
     assert_allclose(seen, [[0, -cosine, sine], [sine, -cosine, 0], [sine, -cosine, 0], [-sine, 0, cosine]], atol=1e-4)
+
+
+def bust(turns, tip="0 8 0", head="0 8 0"):
+    """A chest, a neck and a head, with (n, 2) rotations for the last two."""
+    joint = "JOINT {} {{ OFFSET {} CHANNELS 3 Zrotation Xrotation Yrotation\n"
+    arms = "".join(joint.format(name, f"{x} 10 0") + "}\n" for name, x in (("LeftArm", 15), ("RightArm", -15)))
+    neck = joint.format("Neck", "0 12 0") + joint.format("Head", head) + f"End Site {{ OFFSET {tip} }} }} }}\n"
+    values = np.hstack([*(turn.as_euler("ZXY", degrees=True) for turn in turns), np.zeros((len(turns[0]), 6))])
+    rows = "\n".join(" ".join(f"{value:.5f}" for value in row) for row in values)
+    return f"HIERARCHY\nROOT Chest {{\n{neck}{arms}}}\nMOTION\nFrames: {len(values)}\nFrame Time: 0.04\n{rows}\n"
+
+
+STILL = Rotation.identity(len(TAKE))
+
+
+@pytest.mark.parametrize(("axes", "degrees"), [("z", -90), ("x", 90), ("y", 90), ("y", 180), ("zx", (90, 90))])
+def test_a_head_whose_rest_is_turned_stands_upright_and_nods_as_it_did(read, axes, degrees):
+    angles = TAKE.angles / 2
+    turned = to_rotation(angles) * Rotation.from_euler(axes, degrees, degrees=True)
+    assert_allclose(read(bust([STILL, turned])).angles, angles, atol=1e-2)
+
+
+def test_a_pose_for_looking_far_aside_is_no_rest(read):
+    half = Rotation.from_euler("y", np.full((len(TAKE), 1), 42), degrees=True)
+    assert_allclose(read(bust([half, half])).angles[0], [0, 84, 0], atol=1e-3)
+
+
+@pytest.mark.parametrize("deepest", [-88, -92, -125, 100])
+@pytest.mark.parametrize("sideways", [0, 3])
+def test_a_deep_bow_is_only_pitch(read, deepest, sideways):
+    pitch = deepest * np.exp(-(np.linspace(-3, 3, 120) ** 2))
+    turns = Rotation.from_euler("XZ", np.c_[-pitch, np.zeros(120)], degrees=True) * Rotation.from_euler(
+        "y", sideways, degrees=True
+    )
+    motion = read(bust([Rotation.identity(120), turns]))
+    assert_allclose(motion.angles[:, 0], pitch, atol=1)
+    assert np.abs(motion.angles[:, 1:]).max() < 4 * sideways + 0.01
+    assert np.degrees((to_rotation(motion.angles).inv() * turns).magnitude()).max() < 1.5 * sideways + 0.01
+
+
+@pytest.mark.parametrize("tip", ["0 0 10", "0 2 14", "0 0 -10"])
+def test_a_lone_head_whose_end_site_may_be_the_nose(read, tip):
+    text = ONE_JOINT.replace("0 1 0", tip) + "0 0 10"
+    with pytest.raises(KinemeError, match="crown or the nose; give --source-up"):
+        read(text)
+    assert_allclose(read(text, up="y").angles, [[0, 10, 0]], atol=1e-9)
+    assert_allclose(read(text.replace("OFFSET 0 0 0", "OFFSET 0 160 5")).angles, [[0, 10, 0]], atol=1e-9)
+
+
+def test_a_nose_is_not_up_where_z_is(read):
+    text = bust([STILL, Rotation.from_euler("z", np.full((len(TAKE), 1), 10), degrees=True)], "0 -30 2", "0 0 8")
+    assert_allclose(
+        read(text.replace("0 12 0", "0 0 12").replace(" 10 0 C", " 0 10 C")).angles[0], [0, 10, 0], atol=1e-6
+    )
+
+
+@pytest.mark.parametrize("backward", [False, True])
+def test_a_skeleton_without_names_or_feet_is_never_silently_turned_round(read, backward, caplog):
+    names = {"hips": "j0", "chest": "j1", "necks": ["j2"], "head": "j3", "sides": ("a{}", "b{}")}
+    text = bvh(TAKE.angles, axes=np.diag([-1.0, 1, -1]) if backward else None, **names)
+    text = re.sub("-6 -?15", "-6 0", text)
+    if backward:
+        with pytest.raises(KinemeError, match="which way it faces; give --source-forward"):
+            read(text)
+    assert_allclose(read(text, forward="-z" if backward else None).angles, TAKE.angles, atol=1e-3)
+    assert backward or "if it is not +Z, give --source-forward" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        (
+            "shift_jis",
+            {"hips": "センター", "chest": "上半身ボーン", "necks": ["首"], "head": "頭", "sides": ("左{}", "右{}")},
+        ),
+        ("euc_jp", {"hips": "腰", "chest": "胸", "necks": ["首"], "head": "頭", "sides": ("左{}", "右{}")}),
+        ("latin-1", {"hips": "Hüfte", "chest": "Brust", "necks": ["Cou"], "head": "Tête", "sides": ("{}_à", "{}_é")}),
+    ],
+)
+def test_joint_names_need_not_be_utf_8(tmp_path, encoding, names):
+    (tmp_path / "a.bvh").write_bytes(bvh(TAKE.angles, **names).encode(encoding))
+    assert_allclose(read_motion(tmp_path / "a.bvh").angles, TAKE.angles, atol=1e-3)

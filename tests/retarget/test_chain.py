@@ -138,8 +138,8 @@ def test_a_spare_leg_is_no_neck():
     poles = [(f"pole{x}", "floor", (2 * x, 0, 0)) for x in (1, -1)]
     body = figure("ribs", "n", "top", extra=[*spare, ("floor", None, (0, 1.2, 0)), *poles])
     hung = Skeleton(body.names, (body.names.index("floor"), *body.parents[1:]), body.heads)
-    with pytest.raises(KinemeError, match="found no head"):
-        find_chain(nameless(hung)[0])
+    skeleton, names = nameless(hung)
+    assert [names[name] for name in find_chain(skeleton).bones] == ["n", "top"]
 
 
 def test_a_head_straight_on_an_armless_chest_is_measured_against_it():
@@ -156,3 +156,40 @@ def test_sides_in_one_letter_case_show_that_a_bust_faces_backward(sides):
     names = [sides[name.endswith("R")] + name[:-2] if "." in name else name for name in body.names]
     skeleton = Skeleton(tuple(map(str.upper, names) if sides[0].isupper() else names), body.parents, body.heads @ back)
     assert body_axes(skeleton, find_chain(skeleton)) == pytest.approx(back)
+
+
+@pytest.mark.parametrize(
+    "column",
+    ["lowerneck Neck Head", "NECKBASE NECKTOP HEAD", "neck headtracker head", "neck gimbal head", "首1 首2 頭"],
+)
+def test_every_bone_between_the_chest_and_the_head_is_neck_despite_far_targets(column):
+    targets = [(f"{side}-legorient", "base", (x, -0.5, 2.5)) for side, x in (("l", 0.1), ("r", -0.1))]
+    chain = find_chain(figure("chest", *column.split(), extra=targets))
+    assert (chain.chest, chain.bones) == ("chest", tuple(column.split()))
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_the_trunk_is_no_neck_where_the_arms_hang_from_the_hips(named):
+    body = figure("body_upper", "head")
+    parents = [0 if name.startswith("arm0") else parent for name, parent in zip(body.names, body.parents, strict=True)]
+    skeleton = Skeleton(
+        body.names, tuple(parents), body.heads - np.outer([n == "body_upper" for n in body.names], (0, 0.1, 0))
+    )
+    skeleton, names = (skeleton, {name: name for name in body.names}) if named else nameless(skeleton)
+    assert [names[name] for name in find_chain(skeleton).bones] == ["head"]
+
+
+@pytest.mark.parametrize("root", [(0, -1, -3), (0, -1, 3), (3, -1, 0)])
+@pytest.mark.parametrize("roots", [1, 2])
+def test_a_root_far_from_the_body_does_not_tip_it(root, roots):
+    body = figure("chest", "neck", "head")
+    count = len(body.names)
+    parents = (count, *body.parents[1:], *([count + 1, -1] if roots == 2 else [-1]))
+    skeleton = Skeleton((*body.names, *["root", "master"][:roots]), parents, np.vstack([body.heads, *[root] * roots]))
+    assert body_axes(skeleton, find_chain(skeleton)) == pytest.approx(np.eye(3))
+
+
+def test_a_stubby_figure_before_its_root_stands_along_the_formats_up():
+    heads = np.array([(0, 0.1, -0.6), (0, 0.1, 0), (0, 0.5, 0), (0, 1.1, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)])
+    skeleton = Skeleton(("root", "low", "link", "head", "hand_L", "hand_R"), (-1, 0, 1, 2, 1, 1), heads)
+    assert body_axes(skeleton, find_chain(skeleton)) == pytest.approx(np.eye(3))
