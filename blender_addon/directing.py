@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 
 from kineme_backend.errors import KinemeError
-from kineme_backend.formats import read_spans
 from kineme_backend.synthesis.direction import Cue, Direction, Gesture, Sound
 from kineme_backend.synthesis.generation import is_emotion
+from kineme_backend.synthesis.writing import read_timeline
 
 from .models import scene_model
 from .scene.clock import frame_rate, to_seconds
@@ -22,13 +22,17 @@ def direction_from(
     if last <= first:
         raise KinemeError(f"the last frame, {last}, must come after the first, {first}")
     blend = f"{controls.emotion}:{1 - controls.blend:.4f}+{controls.blend_with}:{controls.blend:.4f}"
+    if controls.timeline == "FILE":
+        cues, gestures = read_timeline(_chosen(controls.timeline_file, "the span file of the emotion changes"))
+    else:
+        cues, gestures = tuple(_timeline(controls, scene, armature, first, last)), ()
     return Direction(
         emotion=blend if controls.blend_with else controls.emotion,
         seconds=to_seconds(last + 1, scene, first),
         intensity=controls.intensity,
         seed=controls.seed,
         fps=frame_rate(scene),
-        timeline=tuple(_timeline(controls, scene, armature, first, last)),
+        timeline=cues,
         transition_s=controls.transition,
         amount=tuple(controls.amount),
         tempo=controls.tempo,
@@ -37,7 +41,7 @@ def direction_from(
         table=bpy.path.abspath(controls.table) or None,
         audio=_sounds(controls, scene, first),
         listening=controls.listening and controls.dialogue != "NONE",
-        gestures=tuple(_gestures(controls, scene, armature, first, last)),
+        gestures=(*gestures, *_gestures(controls, scene, armature, first, last)),
     )
 
 
@@ -57,9 +61,6 @@ def _timeline(controls: Any, scene: bpy.types.Scene, armature: bpy.types.Object,
             raise KinemeError("no marker names an emotion: rename one like joy, joy+fear or sad@2.5")
         ends = [next((later for later, _ in marked if later > frame), max(frame, last + 1)) for frame, _ in marked]
         return [Cue.parse(name, *seconds(frame, end)) for (frame, name), end in zip(marked, ends, strict=True)]
-    if controls.timeline == "FILE":
-        spans = read_spans(_chosen(controls.timeline_file, "the span file of the emotion changes"))
-        return [Cue.parse(span.label, span.start, span.end) for span in spans]
     return []
 
 

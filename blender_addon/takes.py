@@ -14,9 +14,10 @@ from kineme_backend.formats.options import ReadOptions
 from kineme_backend.gltf import GLTF_SUFFIXES
 from kineme_backend.kinemes.codebook import Codebook
 from kineme_backend.motion import HeadMotion, Source
+from kineme_backend.progress import log
 
 from .scene.clock import to_seconds
-from .scene.evaluation import animated_range
+from .scene.evaluation import animated_range, stray_key
 from .scene.exchange import read_take, write_take
 from .scene.layer import find_layer, mute_layer
 from .scene.sampling import sample_motion
@@ -51,17 +52,11 @@ def write_file(motion: HeadMotion, path: Path) -> None:
     (write_take if path.suffix.lower() in BLENDER_SUFFIXES else write_motion)(motion, path)
 
 
-def centred(motion: HeadMotion, neutral: str, time_s: float) -> HeadMotion:
-    """Measured from its `MEDIAN` pose, or from the pose nearest to a `TIME` after its start, or as `RECORDED`."""
-    motion.require_angles()
-    if neutral == "TIME":
-        seen = motion[motion.present]
-        return motion.with_neutral(seen.angles[np.abs(seen.times - motion.times[0] - time_s).argmin()])
-    return motion.with_neutral(motion.median_pose()) if neutral == "MEDIAN" else motion
-
-
 def animated_frames(armature: bpy.types.Object, scene: bpy.types.Scene, source: str) -> tuple[int, int]:
     """From the first frame of the character's animation to its last; the scene's range if it has none to go by."""
+    if source != "LAYER" and (frame := stray_key([armature], scene)) is not None:
+        log.warning("%s has a key at frame %d, far from the others, so the scene's range is used", armature.name, frame)
+        return scene.frame_start, scene.frame_end
     layer = find_layer(armature)
     ends = [] if source == "LAYER" else [*(animated_range([armature], [layer.strip] if layer else []) or ())]
     if layer and (source == "LAYER" or (source == "ALL" and not layer.muted)):

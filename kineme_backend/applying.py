@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 from .blender_child import call_blender
 from .cleaning import clean
 from .errors import KinemeError
-from .files import PathLike, refuse_overwrite
-from .formats import BLENDER_SUFFIXES, read_motion
+from .files import PathLike
+from .formats.motions import BLENDER_SUFFIXES, read_for_character
 from .gltf import CHARACTER_SUFFIXES
 from .motion import HeadMotion
+from .outputs import forcing, refuse_overwrite
 from .retarget.settings import LayerSettings, RigChoice
 from .retarget.timing import usual_rate
 
@@ -29,6 +30,7 @@ def apply(
     name: str | None = None,
     fps: float | None = None,
     reading: "ReadOptions | None" = None,
+    force: bool = False,
 ) -> None:
     """Layer a motion over a rig's own animation, from its first frame, and write .blend, .glb, .gltf, .vrm or .fbx.
 
@@ -36,7 +38,7 @@ def apply(
     rate of its own; by default it is the motion's, if that is a usual one, and otherwise 30.
 
     A glTF or VRM rig that is written as one only gains a clip, called `name` or else Kineme. Its body plays the
-    rig's `clip`, by default the first.
+    rig's `clip`, by default the first. `force` keeps no backup of another file at `output`.
     """
     choice = rig if isinstance(rig, RigChoice) else RigChoice(rig)
     suffix = Path(output).suffix.lower()
@@ -48,17 +50,18 @@ def apply(
     if fps is not None and not 1 <= fps <= 1000:
         raise KinemeError(f"the frame rate must be from 1 to 1000, not {fps}")
     refuse_overwrite(output, [choice.path, None if isinstance(motion, HeadMotion) else motion])
-    motion = motion if isinstance(motion, HeadMotion) else read_motion(motion, reading)
+    motion = motion if isinstance(motion, HeadMotion) else read_for_character(motion, reading)
     motion.require_angles()
     motion = clean(motion)
     rate_hz = fps or usual_rate(motion.rate_hz)
     settings = settings or LayerSettings()
-    if stays_gltf:
-        from .gltf.patching import add_motion
+    with forcing(force):
+        if stays_gltf:
+            from .gltf.patching import add_motion
 
-        add_motion(motion, Path(output), choice, settings, rate_hz, clip=clip, name=name)
-    else:
-        call_blender("scene.rig_files:apply_to_file", motion, Path(output), choice, settings, rate_hz)
+            add_motion(motion, Path(output), choice, settings, rate_hz, clip=clip, name=name)
+        else:
+            call_blender("scene.rig_files:apply_to_file", motion, Path(output), choice, settings, rate_hz)
 
 
 def _check_blender_can(output: Path, rig: RigChoice, clip: str | None, name: str | None) -> None:

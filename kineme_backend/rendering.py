@@ -167,9 +167,9 @@ def _take(source: Source, reading: "ReadOptions | None", named: bool) -> Take:
     if isinstance(source, HeadMotion):
         source = Take(source)
     elif not isinstance(source, Take):
-        from .formats import read_motion
+        from .formats.motions import read_for_character
 
-        source = Take(read_motion(source, reading), Path(source).stem if named else "")
+        source = Take(read_for_character(source, reading), Path(source).stem if named else "")
     source.motion.require_angles()
     return replace(source, motion=clean(source.motion))
 

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.ndimage import binary_fill_holes, binary_opening
 
 from kineme_backend.errors import KinemeError
+from kineme_backend.formats import write_motion
 from kineme_backend.model import load_model
-from kineme_backend.motion import HeadMotion
+from kineme_backend.motion import HeadMotion, Source
 from kineme_backend.rendering import RenderSettings, Take, render, render_gallery
 from kineme_backend.spans import Span
 from tests.blender_addon.render.pictures import decoded, figure, middle, poses, rendered
@@ -116,3 +119,18 @@ def test_refusals(tmp_path, takes, message):
     with pytest.raises(KinemeError, match=message):
         render(takes, tmp_path / "a.mp4")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("verb", ["apply", "render"])
+@pytest.mark.parametrize(
+    ("name", "more", "pitch"),
+    [("a.mp4", [], 0), ("a.mp4", ["--neutral=recorded"], -20), ("a.csv", [], -20), ("a.csv", ["--neutral=median"], 0)],
+)
+def test_a_character_gets_the_panels_neutral_pose(kineme, tmp_path, monkeypatch, verb, name, more, pitch):
+    seen, lowered = [], HeadMotion.at_rate([[-20, 0, 0]] * 9, 30)
+    write_motion(lowered, tmp_path / "a.csv")
+    monkeypatch.setattr("kineme_backend.video.tracking.track", lambda *_: replace(lowered, source=Source("a", "video")))
+    monkeypatch.setattr("kineme_backend.applying.call_blender", lambda _, motion, *__: seen.append(motion))
+    monkeypatch.setattr("kineme_backend.rendering.call_blender", lambda _, shot, *__: seen.append(shot.takes[0].motion))
+    kineme(verb, tmp_path / name, *more, "-o", tmp_path / {"apply": "out.blend", "render": "out.gif"}[verb])
+    assert seen[0].angles[:, 0] == pytest.approx(pitch, abs=1e-6)

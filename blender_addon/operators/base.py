@@ -124,6 +124,12 @@ class CharacterOperator(Operator):
         """Why this cannot be done to the character now."""
         return None
 
+    @classmethod
+    def _any_refusal(cls, armature: bpy.types.Object) -> str | None:
+        from ..scene.labels import newer_data
+
+        return newer_data(armature) or cls.refusal(armature)
+
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> set[str] | None:
         raise NotImplementedError
 
@@ -133,7 +139,7 @@ class CharacterOperator(Operator):
         candidates = [active_character(context)] if in_sidebar(context) else armatures(context.scene)
         reason = "Add a character in the sidebar's Kineme tab, or select an armature"
         for armature in filter(None, candidates):
-            if not (refusal := cls.refusal(armature)):
+            if not (refusal := cls._any_refusal(armature)):
                 return True
             reason = refusal
         cls.poll_message_set(reason)  # type: ignore[attr-defined]
@@ -141,7 +147,7 @@ class CharacterOperator(Operator):
 
     def armature(self, context: bpy.types.Context) -> bpy.types.Object:
         armature = named_character(context, self.character)
-        if reason := self.refusal(armature):
+        if reason := self._any_refusal(armature):
             raise KinemeError(reason)
         self.character = armature.name
         return armature
@@ -189,8 +195,9 @@ class Sampled(Sampling, Stretch, CharacterOperator):
     def take(self, context: bpy.types.Context, armature: bpy.types.Object) -> "HeadMotion":
         from ..takes import animated_frames, character_take, require_movement
 
-        first, last = animated_frames(armature, context.scene, self.source)
-        self.default(frame_start=first, frame_end=last)
+        if not (self.given("frame_start") and self.given("frame_end")):
+            first, last = animated_frames(armature, context.scene, self.source)
+            self.default(frame_start=first, frame_end=last)
         motion = character_take(armature, context.scene, self.source, self.frame_start, self.frame_end)
         require_movement(motion, armature)
         return motion

@@ -120,6 +120,12 @@ class RemoveLayer(OnLayer, bpy.types.Operator):
     bl_idname = "kineme.remove_layer"
     bl_label = "Remove Layer"
 
+    @classmethod
+    def refusal(cls, armature: bpy.types.Object) -> str | None:
+        from ..scene.layer import protection
+
+        return super().refusal(armature) or protection(armature)
+
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         from ..scene.labels import clear_labels
         from ..scene.layer import remove_layer

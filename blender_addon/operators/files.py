@@ -136,16 +136,16 @@ class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
 
     def _put(self, context: bpy.types.Context, motion: "HeadMotion") -> None:
         from kineme_backend.cleaning import clean
+        from kineme_backend.formats.neutral import centred
         from kineme_backend.video.jitter import remove_jitter
 
         from ..performing import label, layer_settings, put_motion
-        from ..takes import centred
 
         scene, armature = context.scene, self.armature(context)
         self.default(frame_start=scene.frame_start)
         motion = clean(remove_jitter(motion) if self.is_video and self.smooth else motion)
-        neutral = "MEDIAN" if self.neutral == "AUTO" and self.is_video else self.neutral
-        motion = centred(motion, neutral, self.neutral_time).flipped(a for a in AXES if getattr(self, f"flip_{a}"))
+        motion = centred(motion, self.neutral_time if self.neutral == "TIME" else self.neutral.lower())
+        motion = motion.flipped(axis for axis in AXES if getattr(self, f"flip_{axis}"))
         layer = put_motion(armature, scene, motion, layer_settings(self, self.frame_start))
         armature.kineme.imported_from = str(self.file)
         if self.fit_scene:

@@ -27,6 +27,9 @@ def set_stage(rig: RigChoice, settings: RenderSettings, fps: float) -> tuple[Any
         armature = add_character(scene)
     else:
         scene, armature = open_rig(rig.path, rig.armature, fps)
+    # Nothing is saved, so a locked layer may give way to the take.
+    for track in armature.animation_data.nla_tracks if armature.animation_data else ():
+        track.lock = False
     if rig.head or rig.chest:
         set_chain(armature, rig.head or "", rig.chest or "")
     # The file's own animation keeps its speed, and is sampled between its frames.

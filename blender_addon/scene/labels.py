@@ -9,7 +9,7 @@ import bpy
 
 from kineme_backend.spans import Span, span_at
 
-from .layer import find_layer
+from .layer import find_layer, newer_layer
 
 VERSION = 1
 TIERS = ("emotions", "kinemes", "movements")
@@ -51,6 +51,13 @@ class Labels:
         return Labels(None, {}, *(splice(getattr(self, tier), getattr(other, tier)) for tier in TIERS))
 
 
+def newer_data(armature: bpy.types.Object) -> str | None:
+    """Why this version must leave the character alone, if a later one has stored its labels or its layer."""
+    if armature.kineme.labels.version > VERSION:
+        return f"the labels of {armature.name} were made by a newer Kineme; update Kineme to work on it"
+    return newer_layer(armature)
+
+
 def write_labels(armature: bpy.types.Object, labels: Labels) -> None:
     stored, layer = armature.kineme.labels, find_layer(armature)
     if layer and not layer.muted:
@@ -74,7 +81,7 @@ def read_labels(armature: bpy.types.Object) -> Labels | None:
     Labels of a Kineme layer follow its strip, and are gone while it is muted or removed.
     """
     stored, offset, scale = armature.kineme.labels, 0.0, 1.0
-    if stored.version != VERSION:
+    if stored.version != VERSION or newer_layer(armature):
         return None
     if stored.on_layer:
         if (layer := find_layer(armature)) is None or layer.muted:

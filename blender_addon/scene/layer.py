@@ -44,10 +44,9 @@ class Layer:
 
     @property
     def _record(self) -> Any:
-        record = self.action[stack.LAYER]
-        if record["format"] > FORMAT:
-            raise KinemeError(f"{self.action.name}: was made by a newer Kineme; update it, or remove the layer")
-        return record
+        if reason := newer_layer(self.strip.id_data):
+            raise KinemeError(reason)
+        return self.action[stack.LAYER]
 
     @property
     def shift(self) -> int:
@@ -103,11 +102,30 @@ def find_layer(armature: Any) -> Layer | None:
     return max(layers, key=lambda layer: layer.strip.name == NAME, default=None)
 
 
+def newer_layer(armature: Any) -> str | None:
+    """Why this version must leave the layer alone: it would drop what it does not know of."""
+    for _, strip in stack.marked(armature, stack.LAYER):
+        if strip.action[stack.LAYER]["format"] > FORMAT:
+            return f"{strip.action.name}: was made by a newer Kineme; update Kineme to work on it"
+    return None
+
+
+def protection(armature: Any) -> str | None:
+    """Why the layer may be neither replaced nor removed."""
+    layer = find_layer(armature)
+    ours = [layer.track, *(track for track, _ in stack.marked(armature, stack.HELD))] if layer else []
+    if locked := [track for track in ours if track.lock]:
+        return f"the NLA track {locked[0].name!r} of {armature.name} is locked; unlock it first"
+    return newer_layer(armature)
+
+
 def obstacle(armature: Any) -> str | None:
     """Why a layer could not be keyed on this armature now, or would not show."""
     data, layer = armature.animation_data, find_layer(armature)
     if armature.library:
         return f"{armature.name} is linked from another file; make a library override of it"
+    if reason := protection(armature):
+        return reason
     if armature.mode == "EDIT":
         return f"{armature.name} is in Edit Mode; leave that first"
     tracks = [track for track in (data.nla_tracks if data else ()) if not (layer and track == layer.track)]
@@ -159,6 +177,8 @@ def mute_layer(armature: Any, muted: bool = True) -> None:
 
 def remove_layer(armature: Any) -> None:
     layer = _required(armature)
+    if reason := protection(armature):
+        raise KinemeError(reason)
     armature.animation_data.use_tweak_mode = False
     channels = stack.keyed_by([layer.strip])
     _keep_if_edited(layer)

@@ -18,6 +18,7 @@ class KINEME_PT_character(Sidebar, bpy.types.Panel):
             paragraph(self.layout, f"Or select {which}.")
             return
         from ..scene.armature import neck_chain
+        from ..scene.labels import newer_data
         from ..scene.layer import find_layer
 
         row = self.layout.row()
@@ -28,7 +29,9 @@ class KINEME_PT_character(Sidebar, bpy.types.Panel):
         except KinemeError as error:
             paragraph(self.layout, str(error), alert=True)
             self.layout.operator("kineme.set_chain", text="Choose the Bones", icon="BONE_DATA")
-        if layer := find_layer(armature):
+        if reason := newer_data(armature):
+            paragraph(self.layout, reason, alert=True)
+        elif layer := find_layer(armature):
             row = self.layout.row(align=True)
             first, last = map(layer.stretched, (layer.start_frame, layer.end_frame))
             row.label(text=f"Layer: {first:.0f} to {last:.0f}", icon="NLA")

@@ -10,6 +10,7 @@ from typing import Any
 from ..errors import KinemeError
 from ..files import PathLike
 from ..formats.manifest import locate
+from ..formats.options import neutral_from
 from ..formats.rows import decimal_mark, open_text, to_number
 from ..formats.table import find_table, first_line
 from ..outputs import forcing
@@ -63,7 +64,7 @@ DIRECTION: Columns = {
 PICTURE: Columns = {"size": _size, "fps": _number, "engine": str.lower, "samples": _whole, "labels": _yes}
 BONES = ("armature", "head", "chest")
 FILES = ("motion", "timeline", "audio", "rig", "model")
-COLUMNS = ("output", *FILES, *DIRECTION, *PICTURE, *BONES)
+COLUMNS = ("output", "neutral", *FILES, *DIRECTION, *PICTURE, *BONES)
 
 
 def run_shot_list(path: PathLike, pool: Pool | None = None, *, force: bool = False) -> None:
@@ -123,7 +124,8 @@ def _shot(cells: dict[str, str], folder: Path) -> Shot:
     source = files.get("motion") or Direction(**_values(cells, DIRECTION), fps=picture.fps or Direction.fps)
     rig = RigChoice(files.get("rig"), *map(cells.get, BONES))
     output = folder / cells["output"].replace("\\", "/")
-    return Shot(output, source, files.get("timeline"), files.get("audio"), rig, files.get("model"), picture)
+    neutral = neutral_from(cells["neutral"]) if "neutral" in cells else None
+    return Shot(output, source, files.get("timeline"), files.get("audio"), rig, files.get("model"), picture, neutral)
 
 
 def _values(cells: dict[str, str], columns: Columns) -> dict[str, Any]:

@@ -6,6 +6,8 @@ from pathlib import Path
 from ..applying import CHARACTER_OUTPUTS, apply
 from ..errors import KinemeError
 from ..formats import read_motion, write_motion
+from ..formats.motions import read_for_character
+from ..formats.options import ReadOptions
 from ..model import load_model
 from ..rendering import RenderSettings, Take, render
 from ..retarget.settings import RigChoice
@@ -29,6 +31,7 @@ class Shot:
     rig: RigChoice = field(default_factory=RigChoice)
     model: Path | None = None
     picture: RenderSettings = field(default_factory=RenderSettings)
+    neutral: str | float | None = None
 
     def __post_init__(self) -> None:
         if self.output.suffix.lower() not in OUTPUTS:
@@ -46,14 +49,15 @@ class Shot:
 
 
 def make_shot(shot: Shot) -> None:
+    suffix = shot.output.suffix.lower()
     if isinstance(shot.source, Path):
-        take = Take(read_motion(shot.source))
+        read = read_motion if suffix in MOTION_OUTPUTS else read_for_character
+        take = Take(read(shot.source, ReadOptions(neutral=shot.neutral)))
     else:
         cues, gestures = read_timeline(shot.timeline) if shot.timeline else ((), ())
         direction = replace(shot.source, timeline=cues, gestures=gestures, audio=shot.audio)
         performance = generate(direction, load_model(shot.model))
         take = Take(performance.motion, [replace(s, label=f"acting {s.label}") for s in performance.emotions])
-    suffix = shot.output.suffix.lower()
     if suffix in MOTION_OUTPUTS:
         write_motion(take.motion.starting_at(0), shot.output)
     elif suffix in CHARACTER_OUTPUTS:

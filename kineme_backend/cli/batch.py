@@ -14,8 +14,8 @@ def command(shots: Annotated[Path, Argument(help="A CSV with one shot a row.")],
     """Make every shot of a shot list, skipping those that are done.
 
     Each row has an output (motion, a character file or video), and either a motion or a direction: emotion, seconds,
-    intensity, seed, tempo, stillness, loop, listening, timeline. Further columns are audio, rig, armature, head, chest,
-    model, size, fps, engine, samples and labels. Paths are relative to the list.
+    intensity, seed, tempo, stillness, loop, listening, timeline. Further columns are neutral, audio, rig, armature,
+    head, chest, model, size, fps, engine, samples and labels. Paths are relative to the list.
 
     Example: kineme batch shots.csv --workers 4
     """

@@ -26,8 +26,15 @@ def _reading(
     source_up: Annotated[str | None, Option(metavar="AXIS", help="The input's up, such as z.")] = None,
     source_forward: Annotated[str | None, Option(metavar="AXIS", help="Where the subject faces, such as -y.")] = None,
     py_feat: Annotated[str | None, Option(metavar="0.6|0.7|2", help="The py-feat that wrote the input.")] = None,
+    neutral: Annotated[
+        str | None,
+        Option(
+            metavar="recorded|median|SECONDS",
+            help="The input's pose that looks straight ahead.  [default: recorded; median for a video on a character]",
+        ),
+    ] = None,
 ) -> "ReadOptions":
-    from ..formats.options import ReadOptions
+    from ..formats.options import ReadOptions, neutral_from
 
     pairs = [item.partition("=") for item in _items(columns)]
     if not all(name for _, _, name in pairs):
@@ -45,6 +52,7 @@ def _reading(
         up=source_up and source_up.lower().lstrip("+"),
         forward=source_forward and source_forward.lower().lstrip("+"),
         py_feat=py_feat,
+        neutral=None if neutral is None else neutral_from(neutral),
     )
 
 

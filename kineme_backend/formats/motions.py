@@ -20,6 +20,7 @@ from ..video import VIDEO_SUFFIXES
 from . import iemocap_head, livelink, motion_table, openface, pyfeat
 from .bvh_writer import write_bvh
 from .limits import MAX_DURATION_S, MAX_RATE_HZ
+from .neutral import centred
 from .options import ReadOptions
 from .rows import open_text
 from .table import Table, find_table, first_line, key_named
@@ -57,7 +58,13 @@ def read_motion(path: PathLike, options: ReadOptions | None = None) -> HeadMotio
         motion = read_text_motion(Path(path), options)
     if not motion.present.any():
         raise KinemeError(f"{path}: holds no head pose: every row is empty or marked as not tracked")
-    return motion
+    return motion if options.neutral is None else centred(motion, options.neutral)
+
+
+def read_for_character(path: PathLike, options: ReadOptions | None = None) -> HeadMotion:
+    """As `read_motion`, but by default with the `auto` neutral pose."""
+    options = options or ReadOptions()
+    return read_motion(path, replace(options, neutral="auto") if options.neutral is None else options)
 
 
 def read_together(paths: Sequence[Path], options: ReadOptions | None, task: str) -> list[HeadMotion | KinemeError]:

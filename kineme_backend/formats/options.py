@@ -8,6 +8,7 @@ from .limits import MAX_RATE_HZ
 
 ROLES = ("time", "frame", "pitch", "yaw", "roll", "rx", "ry", "rz", "qw", "qx", "qy", "qz", "x", "y", "face")
 SECONDS_IN = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}
+NEUTRALS = ("auto", "recorded", "median")
 DIRECTIONS = ("x", "y", "z", "-x", "-y", "-z")
 
 
@@ -25,6 +26,8 @@ class ReadOptions:
     head, chest: a skeleton's joints, by name.
     up, forward: where the subject's crown and nose point among the file's axes, such as `z` and `-y`.
     py_feat: the version of py-feat that wrote the file: `0.6`, `0.7` or `2`.
+    neutral: the pose that looks straight ahead: `recorded`, `median`, or the one at so many seconds from the start.
+        `auto`, which `apply` and `render` use, is the median for a video and otherwise as recorded.
     """
 
     face: int | None = None
@@ -39,6 +42,7 @@ class ReadOptions:
     up: str | None = None
     forward: str | None = None
     py_feat: str | None = None
+    neutral: str | float | None = None
 
     def __post_init__(self) -> None:
         if self.rate_hz is not None and not 0.001 <= self.rate_hz <= MAX_RATE_HZ:
@@ -51,6 +55,16 @@ class ReadOptions:
         _choose("--source-up", DIRECTIONS, self.up)
         _choose("--source-forward", DIRECTIONS, self.forward)
         _choose("--py-feat", ("0.6", "0.7", "2"), self.py_feat)
+        if not (self.neutral >= 0 if isinstance(self.neutral, int | float) else self.neutral in (None, *NEUTRALS)):
+            raise KinemeError(f"--neutral takes {', '.join(NEUTRALS)} or seconds from the start, not {self.neutral!r}")
+
+
+def neutral_from(text: str) -> str | float:
+    """As a command or a shot list spells it."""
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return text.strip().lower()
 
 
 def _choose(option: str, known: Collection[str], *values: str | None) -> None:

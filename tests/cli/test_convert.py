@@ -79,3 +79,13 @@ def test_csv_needs_no_heavy_library(take, tmp_path):
     code = "import sys; from kineme_backend.formats import convert; convert(*sys.argv[1:]); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code, take, tmp_path / "b.csv"], capture_output=True, check=True)
     assert not {b"scipy", b"praatio", b"defusedxml", b"cv2", b"matplotlib"} & set(done.stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("neutral", "pitches"), [("recorded", [10, 20, 50]), ("Median", [-10, 0, 30]), (0, [0, 10, 40])]
+)
+def test_a_neutral_pose_can_be_chosen(kineme, tmp_path, neutral, pitches):
+    (tmp_path / "take.csv").write_text("time,pitch,yaw,roll\n5,10,0,0\n5.1,20,0,0\n5.2,50,0,0\n")
+    kineme("convert", tmp_path / "take.csv", "--neutral", neutral, "-o", tmp_path / "out.csv")
+    assert read_motion(tmp_path / "out.csv").angles[:, 0] == pytest.approx(pitches, abs=1e-5)
+    assert "--neutral takes" in kineme("info", tmp_path / "take.csv", "--neutral", "level", fails=True).err

@@ -128,3 +128,13 @@ def test_labels_follow_a_refresh_at_another_rate(ops, hero):
     bpy.context.scene.render.fps = 48
     ops.refresh()
     assert read_labels(hero).movements[0].start == pytest.approx(81)
+
+
+def test_a_timeline_file_gives_what_the_command_makes(ops, hero, kineme, tmp_path):
+    (path := tmp_path / "scene.csv").write_text(
+        "start,end,label,intensity\n0,1,joy,0.5\n1,2,uncertain,\n2,4,sadness:2+shame:1,\n1,1,shake x2,\n"
+    )
+    kineme("generate", "--timeline", path, "--seconds", 4, "--fps", 24, "-o", tmp_path / "out.csv")
+    ops.generate(timeline_file=str(path))
+    wanted = np.loadtxt(tmp_path / "out.csv", delimiter=",", skiprows=1)[:, 1:4]
+    assert np.abs(played(hero, range(1, 97)) - wanted).max() < 0.1

@@ -295,13 +295,17 @@ def test_a_file_of_the_first_format_still_opens(scene):
     assert (rig.animation_data.action_blend_type, len(rig.animation_data.nla_tracks)) == ("REPLACE", 1)
 
 
-def test_a_layer_from_a_newer_version_is_refused_by_name_but_can_be_removed(scene):
+def test_a_layer_from_a_newer_version_is_refused_by_name(scene):
     rig = build_rig(scene)
     apply_motion(rig, swaying(), scene).action["kineme_layer"]["format"] += 1
-    with pytest.raises(KinemeError, match="Kineme Rig: was made by a newer Kineme"):
-        refresh_layer(rig, scene)
-    remove_layer(rig)
-    assert not find_layer(rig)
+    for change in (
+        lambda: refresh_layer(rig, scene),
+        lambda: apply_motion(rig, swaying(), scene),
+        lambda: remove_layer(rig),
+    ):
+        with pytest.raises(KinemeError, match="Kineme Rig: was made by a newer Kineme"):
+            change()
+    assert find_layer(rig).action["kineme_layer"]["format"] == 2
 
 
 @pytest.mark.parametrize("mode", ["QUATERNION", "XYZ"])
