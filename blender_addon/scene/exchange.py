@@ -17,13 +17,14 @@ from kineme_backend.progress import log
 from kineme_backend.retarget import quaternions as quat
 from kineme_backend.retarget.timing import angles_at
 
-from . import curves
+from . import curves, fbx
 from .armature import find_armature, set_chain
 from .clock import set_frame_rate, to_seconds
-from .evaluation import animated_range
+from .evaluation import animated_range, refuse_stray_keys
 from .exporting import export_file
 from .importing import blender_errors, check_suffix, import_file, loading
 from .layer import last_frame
+from .rest_pose import from_true_rest
 from .sampling import sample_frames
 
 FORMATS = {".blend": "Blender", ".fbx": "FBX", ".glb": "glTF", ".gltf": "glTF"}
@@ -61,7 +62,7 @@ def read_take(path: PathLike, *, head: str | None = None, chest: str | None = No
             else:
                 import_file(path, scene, 30)
         try:
-            motion = _sample(scene, head or "", chest or "")
+            motion = _sample(scene, head or "", chest or "", path if suffix == ".fbx" else None)
         except KinemeError as error:
             raise KinemeError(f"{path}: {error}") from None
     return replace(motion, source=Source(str(path), FORMATS[suffix], motion.source.details))
@@ -85,17 +86,21 @@ def _append_scene(path: Path) -> Any:
     return max(scenes, key=lambda scene: bool(animated_range(item for item in scene.objects if item.pose)))
 
 
-def _sample(scene: Any, head: str, chest: str) -> HeadMotion:
+def _sample(scene: Any, head: str, chest: str, fbx_path: Path | None) -> HeadMotion:
     armatures = [item for item in scene.objects if item.type == "ARMATURE"]
     if named := [item for item in armatures if head.startswith(f"{item.name}/")]:
         armatures, head = named[:1], head.removeprefix(f"{named[0].name}/")
     armature = find_armature([item for item in armatures if animated_range([item])] or armatures, "--source-head NAME/")
     if head or chest:
         set_chain(armature, head, chest)
-    if not (span := animated_range([armature]) or animated_range(scene.objects)):
+    moving = [armature] if animated_range([armature]) else list(scene.objects)
+    if not (span := animated_range(moving)):
         raise KinemeError("has no animation")
+    refuse_stray_keys(moving, scene)
     frames = np.round(span[0] + np.arange(round(span[1] - span[0]) + 1), 3)
     motion = sample_frames(armature, scene, frames).starting_at(to_seconds(frames[0], scene))
+    if fbx_path and (orients := fbx.joint_orients(fbx_path)) is not None:
+        motion = from_true_rest(motion, armature, orients)
     return replace(motion, source=replace(motion.source, details={"armature": armature.name, **motion.source.details}))
 
 

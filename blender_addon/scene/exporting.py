@@ -8,91 +8,113 @@ from typing import Any
 
 import bpy
 
+from kineme_backend.gltf.document import opened
+from kineme_backend.gltf.writing import encode
 from kineme_backend.progress import report
-from kineme_backend.retarget.settings import LAST_FRAME
 
-from . import curves, gltf, stack
-from .baking import bake_few_constraints, flatten, keys_say_all
-from .evaluation import live_tracks
-from .importing import operator
+from . import curves, stack
+from .clips import Clips, owners
+from .contents import choose_objects, left_out, show_only
+from .gltf_clips import add_clips, mark_objects
+from .importing import handling, operator
+from .modifiers import apply_modifiers
 
 TASK = "Exporting"
 
 
-def export_file(path: Path, scene: Any, armature: Any) -> None:
-    """Write the scene's range as the first clip, and after it those that the armature keeps on muted tracks."""
-    if not armature.visible_get():
-        if armature.name not in scene.collection.objects:
-            scene.collection.objects.link(armature)
-        armature.hide_viewport = False
-        armature.hide_set(False)
-    data = armature.animation_data
-    stashed = [strip for track in data.nla_tracks if track.mute for strip in track.strips]
-    clips = [strip for strip in stashed if strip.action not in (None, data.action)]
-    for item in scene.objects:
-        if item == armature or (live_tracks(item.animation_data) and not item.library):
-            flatten(item, scene)
+def export_file(path: Path, scene: Any, armature: Any) -> list[str]:
+    """Write the scene's range as the first clip, and the stashed clips after it. Return what the file cannot hold."""
     is_fbx = path.suffix.lower() == ".fbx"
-    if not (clips or is_fbx):
-        bake_few_constraints(armature, scene)
-    with _progress(scene.frame_end - scene.frame_start + 1):
-        (_export_fbx if is_fbx else _export_gltf)(path, scene, armature, clips)
+    scene.frame_set(scene.frame_start)
+    objects = choose_objects(scene, armature)
+    losses = left_out(objects, scene, is_fbx)
+    show_only(objects, scene)
+    clips = Clips(scene, armature)
+    apply_modifiers(objects, scene)
+    for holder in scene, *objects, *owners(scene):
+        for name in [name for name in holder.keys() if name.startswith("kineme")]:  # noqa: SIM118 (not a dict)
+            del holder[name]
+    with _progress(sum(round(clip.last - clip.first) + 1 for clip in clips.all)):
+        if is_fbx:
+            _export_fbx(path, scene, armature, clips)
+        else:
+            _export_gltf(path, scene, clips)
+    return losses
 
 
 @contextmanager
 def _progress(total: int) -> Iterator[None]:
-    """The exporters step through the frames, which is the only sign of how far they are."""
+    """An export steps through the frames, which is the only sign of how far it is."""
     done = count()
-
-    def step(*_: Any) -> None:
-        report(TASK, min(next(done), total - 1), total)
-
-    bpy.app.handlers.frame_change_post.append(step)
-    try:
+    with handling(bpy.app.handlers.frame_change_post, lambda *_: report(TASK, min(next(done), total - 1), total)):
         yield
-    finally:
-        bpy.app.handlers.frame_change_post.remove(step)
     report(TASK, total, total)
 
 
-def _export_gltf(path: Path, scene: Any, armature: Any, clips: list[Any]) -> None:
-    name, exported = armature.animation_data.action.name, path.with_name(f"{path.name}.glb")
-    with gltf.true_seconds(scene):
-        operator("export_scene.gltf")(
-            filepath=str(exported),
-            use_active_scene=True,
-            use_visible=True,
-            export_animation_mode="ACTIONS" if clips else "ACTIVE_ACTIONS",
-            export_nla_strips_merged_animation_name=name,
-            export_negative_frame="CROP",
-            export_anim_single_armature=False,
-            export_force_sampling=bool(clips) or not all(map(keys_say_all, scene.objects)),
-        )
-    gltf.finish(exported, path, name)
-
-
-def _export_fbx(path: Path, scene: Any, armature: Any, clips: list[Any]) -> None:
-    data = armature.animation_data
-    bare = not any(item.find_armature() == armature for item in scene.objects)
-    if clips or bare:
-        takes = [(player.action, curves.slot_of(player)) for player in (data, *clips)]
-        for track in list(data.nla_tracks):
-            data.nla_tracks.remove(track)
-        data.action = None
-        for action, slot in takes:
-            strip = stack.add_strip(data, action.name.removeprefix(f"{armature.name}|"), action, slot)
-            strip.blend_type, strip.extrapolation = "REPLACE", "NOTHING"
-        stack.play_range(data.nla_tracks[0].strips[0], scene.frame_start, scene.frame_end)
-    if bare:
-        # With no skin, the file's rest pose is the pose of the current frame, so go to one where no strip plays.
-        scene.frame_set(-LAST_FRAME)
-    operator("export_scene.fbx")(
-        filepath=str(path),
+def _export_gltf(path: Path, scene: Any, clips: Clips) -> None:
+    still = path.with_name(f"{path.name}.glb")
+    mark_objects(scene)
+    scene.frame_set(scene.frame_start)
+    operator("export_scene.gltf")(
+        filepath=str(still),
+        use_active_scene=True,
         use_visible=True,
-        add_leaf_bones=False,
-        path_mode="COPY",
-        embed_textures=True,
-        bake_anim_use_nla_strips=bool(clips),
-        bake_anim_use_all_actions=False,
-        bake_anim_simplify_factor=0,
+        export_animations=False,
+        export_current_frame=True,
+        export_cameras=True,
+        export_lights=True,
+        export_extras=True,
+        export_all_influences=True,
     )
+    with opened(still) as document:
+        add_clips(document, scene, clips)
+    path.write_bytes(b"".join(encode(document, path)))
+
+
+def _export_fbx(path: Path, scene: Any, armature: Any, clips: Clips) -> None:
+    """The exporter records the whole scene for each strip in turn. Empty strips tell us which clip it is at."""
+    several = len(clips.all) > 1
+    tracks = [track for item in scene.objects if item.animation_data for track in item.animation_data.nla_tracks]
+    playing = [track for track in tracks if several and not track.mute]
+    for track in playing:
+        track.mute = True
+    for strip in (strip for track in armature.animation_data.nla_tracks for strip in track.strips):
+        strip.name = "Strip"  # A take gets the name of its strip, which no other strip may have.
+    cues = [_add_cue(armature, clip.name, *clip.whole_frames) for clip in clips.all] if several else []
+    scene.name = clips.all[0].name
+    # The file's default pose is that of the current frame. With no skin, it is all that tells of the rest pose.
+    bare = not any(item.find_armature() == armature for item in scene.objects)
+    outside = min(clip.whole_frames[0] for clip in clips.all) - 1
+    scene.frame_set(outside)
+
+    def follow(*_: Any) -> None:
+        recording = scene.frame_current != outside
+        if recording and playing:
+            # By now the exporter has listed the strips, and has taken the active actions off.
+            while playing:
+                playing.pop().mute = False
+            clips.forget()
+        cued = [clip for clip, cue in zip(clips.all, cues, strict=False) if recording and not cue.mute]
+        clips.play(cued[0] if cued else clips.all[0])
+        position = "REST" if bare and not recording else "POSE"
+        if armature.data.pose_position != position:
+            armature.data.pose_position = position
+
+    with handling(bpy.app.handlers.frame_change_pre, follow):
+        operator("export_scene.fbx")(
+            filepath=str(path),
+            use_visible=True,
+            use_custom_props=True,
+            add_leaf_bones=False,
+            path_mode="COPY",
+            embed_textures=True,
+            bake_anim_use_nla_strips=several,
+            bake_anim_use_all_actions=False,
+            bake_anim_simplify_factor=0,
+        )
+
+
+def _add_cue(armature: Any, name: str, first: int, last: int) -> Any:
+    strip = stack.add_strip(armature.animation_data, name, curves.new_action("Cue", armature))
+    stack.play_range(strip, first, last)
+    return strip

@@ -1,7 +1,8 @@
 """A rig's file opened, given a motion and written again. This replaces the session, so it is for a child process."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from math import ceil, floor
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,9 @@ from kineme_backend.retarget.settings import LayerSettings, RigChoice
 
 from .armature import find_armature, is_mirrored, set_chain
 from .character import add_character
+from .clips import DEFAULT_POSE, owners, stash_loose_actions, whole_frames
 from .clock import set_frame_rate
-from .evaluation import animated_range
+from .evaluation import animated_range, refuse_stray_keys, stray_key
 from .exporting import export_file
 from .importing import blender_errors, check_suffix, import_file, loading
 from .layer import apply_motion, find_layer, last_frame
@@ -38,18 +40,16 @@ def open_rig(path: PathLike, armature: str | None = None, rate_hz: float = 30) -
     if bpy.context.mode.startswith("EDIT"):
         bpy.ops.object.mode_set(mode="OBJECT")
     scene = _scene_with(armature)
-    if suffix != ".blend" and (span := animated_range(scene.objects)):
-        scene.frame_start, scene.frame_end = _whole_frames(span)
+    if suffix != ".blend" and (span := animated_range(owners(scene))) and stray_key(owners(scene), scene) is None:
+        scene.frame_start, scene.frame_end = whole_frames(span)
     armatures = [item for item in scene.objects if item.type == "ARMATURE"]
     if not armatures and any(item.type == "ARMATURE" and item.library for item in bpy.data.objects):
         raise KinemeError(f"{path}: its character is only linked from another file; make a library override of it")
     if armature and armature not in [item.name for item in armatures]:
         names = ", ".join(repr(item.name) for item in armatures) or "none"
         raise KinemeError(f"{path}: has no armature named {armature!r}; it has {names}")
-    try:
+    with _naming(path):
         found = scene.objects[armature] if armature else find_armature(armatures, "--armature NAME")
-    except KinemeError as error:
-        raise KinemeError(f"{path}: {error}") from None
     found.data.pose_position = "POSE"
     return scene, found
 
@@ -74,24 +74,41 @@ def apply_to_file(motion: HeadMotion, output: Path, rig: RigChoice, settings: La
         scene, armature = open_rig(rig.path, rig.armature, rate_hz)
     if is_mirrored(armature) and output.suffix.lower() in (".glb", ".gltf"):
         raise KinemeError(f"{rig.path}: is mirrored, which Blender's glTF gets wrong; write .fbx or .blend")
+    if not is_blend:
+        with _naming(rig.path):
+            refuse_stray_keys(owners(scene), scene)
+        stash_loose_actions(armature)
     settings = replace(settings, start_frame=_fit_range(scene, armature, motion, settings.start_frame, is_blend))
-    try:
+    with _naming(rig.path):
         if rig.head or rig.chest:
             set_chain(armature, rig.head, rig.chest)
         apply_motion(armature, motion, scene, settings)
-    except KinemeError as error:
-        raise KinemeError(f"{rig.path}: {error}" if rig.path else str(error)) from None
+    losses = []
     with whole_file(output, [rig.path]) as scratch, blender_errors(output, "cannot be written"):
         if is_blend:
+            for owner in owners(scene):
+                owner.pop(DEFAULT_POSE, None)
             _save(scratch)
         else:
-            export_file(scratch, scene, armature)
+            with _naming(rig.path):
+                losses = export_file(scratch, scene, armature)
+    if losses:
+        log.warning("%s: leaves out %s; a .blend would keep it all", output, "; ".join(losses))
+
+
+@contextmanager
+def _naming(path: PathLike | None) -> Iterator[None]:
+    """Put the rig's file at the start of a refusal."""
+    try:
+        yield
+    except KinemeError as error:
+        raise KinemeError(f"{path}: {error}" if path else str(error)) from None
 
 
 def _fit_range(scene: Any, armature: Any, motion: HeadMotion, start: int | None, is_blend: bool) -> int:
     """Make the scene's range cover the motion, and return the frame on which that starts."""
     old = find_layer(armature)
-    animated = animated_range(scene.objects, [old.strip] if old else [])
+    animated = animated_range(owners(scene), [old.strip] if old else [])
     if not (animated or is_blend):
         scene.frame_start = 0  # In FBX and glTF, a clip starts at time 0.
     start = scene.frame_start if start is None else start
@@ -100,13 +117,9 @@ def _fit_range(scene: Any, armature: Any, motion: HeadMotion, start: int | None,
         log.warning("a clip in FBX or glTF starts at time 0, so what happens before frame 0 is left out")
     if animated:
         # An export has nowhere to keep what lies outside the range.
-        frames += [scene.frame_end, *(() if is_blend else _whole_frames(animated))]
+        frames += [scene.frame_end, *(() if is_blend else whole_frames(animated))]
     scene.frame_start, scene.frame_end = min(frames), max(frames)
     return start
-
-
-def _whole_frames(span: tuple[float, float]) -> tuple[int, int]:
-    return floor(span[0] + 0.01), ceil(span[1] - 0.01)
 
 
 def _save(scratch: Path) -> None:

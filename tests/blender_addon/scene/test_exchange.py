@@ -17,6 +17,7 @@ from tests.blender_addon.scene.rigs import (
     save,
     skin,
     swaying,
+    turn_bone,
     turned,
 )
 
@@ -104,3 +105,19 @@ def test_a_file_without_animation_or_armature_says_so(scene, tmp_path):
     build_rig(scene)
     with pytest.raises(KinemeError, match=r"still\.blend: has no animation"):
         read_take(save(tmp_path / "still.blend"))
+
+
+@pytest.mark.parametrize("suffix", [".blend", ".fbx"])
+def test_a_stray_key_is_refused_by_its_frame(scene, tmp_path, suffix):
+    rig, path = build_rig(scene), tmp_path / f"take{suffix}"
+    for frame, angle in (0, 0), (100, 0.3), (1_000_000, 0.3):
+        turn_bone(rig, "head", (angle, 0, 0), frame)
+    if suffix == ".fbx":
+        # The exporter samples the range, and then drops the keys between two that are the same.
+        scene.frame_start, scene.frame_end = 0, 1_000_000
+        options = {"bake_anim_use_all_actions": False, "bake_anim_use_nla_strips": False}
+        bpy.ops.export_scene.fbx(filepath=str(path), bake_anim_step=100, **options)
+    else:
+        save(path)
+    with pytest.raises(KinemeError, match=rf"take\{suffix}: has a key at frame 1000000"):
+        read_take(path)
