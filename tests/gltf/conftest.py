@@ -7,10 +7,8 @@ from tests.gltf.figures import File, swaying
 
 @pytest.fixture(autouse=True)
 def no_blender(monkeypatch):
-    for module in "applying", "blender_child":
-        monkeypatch.setattr(
-            f"kineme_backend.{module}.call_blender", lambda *_, **__: pytest.fail("Blender was started")
-        )
+    """As where bpy is not installed."""
+    monkeypatch.setattr("kineme_backend.blender_child.find_spec", lambda name: None)
 
 
 @pytest.fixture
