@@ -6,9 +6,11 @@ label. With a separate column for each tier, a header names those. Audacity's la
 
 import csv
 import re
-from itertools import dropwhile
+from collections import Counter
+from itertools import dropwhile, pairwise
 from typing import NamedTuple, TextIO
 
+from ..errors import KinemeError
 from ..spans import Span
 from .rows import Row, to_number
 from .tiers import ONLY_TIER, Tiers, make_span
@@ -21,12 +23,12 @@ _WORDS = re.compile(r"[^\d\s.,eE+-]")
 
 
 class _Layout(NamedTuple):
-    """Columns, and the times' unit in seconds."""
+    """Columns, and the form of the times."""
 
     begin: int
     end: int
     label: int
-    unit: float
+    form: re.Pattern[str]
 
 
 def is_elan_export(file: TextIO) -> bool:
@@ -43,21 +45,24 @@ def read_elan_export(file: TextIO) -> Tiers | None:
     by_column = bool(header) and layout.begin == 0
     tiers: dict[str, list[Span]] = {name: [] for name in header[layout.label :] if by_column}
     for line, cells in rows:
-        start, end = (_time(cells[column]) * layout.unit for column in (layout.begin, layout.end))
+        place, times = f"{file.name}, line {line}", cells[layout.begin : layout.end + 1 : layout.end - layout.begin]
+        if len(times) < 2 or not all(map(layout.form.fullmatch, times)):
+            raise KinemeError(f"{place}: has no begin and end like the other rows; correct it, or export it again")
+        start, end = (_time(cell) * _FORMS[layout.form] for cell in times)
         if by_column:
             labels = {name: cell for name, cell in list(zip(header, cells, strict=False))[layout.label :] if cell}
         else:
             labels = {cells[0] if layout.begin else ONLY_TIER: "".join(cells[layout.label : layout.label + 1])}
         for name, label in labels.items():
-            tiers.setdefault(name, []).append(make_span(start, end, label, {}, f"{file.name}, line {line}"))
+            tiers.setdefault(name, []).append(make_span(start, end, label, {}, place))
     return tiers
 
 
 def _split(lines: list[str]) -> tuple[list[str], list[Row]]:
-    """The header, if any, and the rows. Opening lines may name the media. Saved as .csv, it has commas."""
+    """The header, if any, and the rows. Opening lines may name the media. Saved as .csv, it has other marks."""
     filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
     filled = list(dropwhile(lambda row: row[1].lstrip('"').startswith("#file"), filled))
-    delimiter = "\t" if any("\t" in line for _, line in filled[:1]) else ","
+    delimiter = next((mark for _, line in filled[:1] for mark in "\t;" if mark in line), ",")
     try:
         rows = [(number, [c.strip() for c in next(csv.reader([line], delimiter=delimiter))]) for number, line in filled]
     except csv.Error:
@@ -70,19 +75,24 @@ def _time(cell: str) -> float:
 
 
 def _layout(rows: list[Row]) -> _Layout | None:
-    """By the first form in which every row has its times. With several forms, the times are that many columns apart."""
-    width = min((len(cells) for _, cells in rows), default=0)
+    """That of most of the first rows, so that a damaged one is named and not misread."""
+    found = Counter(filter(None, (_layout_of(cells) for _, cells in rows[:10])))
+    return found.most_common(1)[0][0] if found else None
+
+
+def _layout_of(cells: list[str]) -> _Layout | None:
+    """By the first form that the row's times have. With several forms, the times are that many columns apart."""
     for form, unit in _FORMS.items():
-        timed = [column for column in range(width) if all(form.fullmatch(cells[column]) for _, cells in rows)]
-        # A participant may be a number too.
-        for first in range(min(len(timed) - 1, 2 if unit != 1 else 1)):
-            begin, end = timed[first : first + 2]
+        timed = [column for column, cell in enumerate(cells) if form.fullmatch(cell)]
+        # A participant may be a whole number too.
+        for begin, end in list(pairwise(timed))[: 1 if unit == 1 else 2]:
             forms, duration = end - begin, 2 * end - begin
-            if duration in timed and all(_adds_up(cells[begin], cells[end], cells[duration]) for _, cells in rows):
-                return _Layout(begin, end, duration + forms, unit)
+            if duration in timed and _adds_up(cells[begin], cells[end], cells[duration]):
+                return _Layout(begin, end, duration + forms, form)
             # Without a duration, whole numbers have no sure unit, and only words show that the rest is no motion.
-            if unit == 1 and duration not in timed and any(_WORDS.search("".join(c[duration:])) for _, c in rows):
-                return _Layout(begin, end, duration, unit)
+            worded = duration not in timed and _WORDS.search("".join(cells[duration:]))
+            if unit == 1 and worded and _time(cells[begin]) <= _time(cells[end]):
+                return _Layout(begin, end, duration, form)
     return None
 
 

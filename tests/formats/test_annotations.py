@@ -296,3 +296,8 @@ def test_a_workbook_is_called_one(kineme, tmp_path, name, command):
     words = [tmp_path / name if word == "{}" else word for word in command.split()]
     words += [tmp_path / "out.csv"] * (words[-1] == "-o") + [tmp_path / name] * ("{}" not in command)
     assert "workbook; save its sheet as CSV" in kineme(*words, fails=True).err
+
+
+def test_a_damaged_row_of_an_export_is_named(tmp_path):
+    with pytest.raises(KinemeError, match="line 1: has no begin and end"):
+        read_tiers(write(tmp_path / "a.txt", "head\t\tsoon\t1.9\t0.7\tnod\nhead\t\t3.0\t3.9\t0.9\tshake\n"))
