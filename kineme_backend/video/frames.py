@@ -29,20 +29,25 @@ def window(centre: Array, side: float, angle: float = 0.0) -> Array:
     return np.array([[cos, -sin, centre[0] - (cos - sin) / 2], [sin, cos, centre[1] - (sin + cos) / 2], [0, 0, 1]])
 
 
-class Frame:
-    """One picture. Only the parts that are asked for are turned and scaled, so a large one costs little more."""
+class _View:
+    """How a player shows a picture: its size, and the (2, 3) map from a place in it to the stored pixel."""
 
-    def __init__(
-        self, decoded: Any, number: int, time: float, pixel_aspect: float, orientation: Array, reformatter: Any
-    ) -> None:
-        self.number, self.time = number, time
-        self._decoded, self._reformatter = decoded, reformatter
-        stored = np.array([decoded.width * pixel_aspect, decoded.height])
+    def __init__(self, decoded: Any, pixel_aspect: float) -> None:
+        orientation, stored = _orientation(decoded), np.array([decoded.width * pixel_aspect, decoded.height])
         width, height = abs(orientation) @ stored
         self.size = round(width), round(height)
         # A stored axis that is shown reversed is counted from its far end.
         corner = stored * (orientation.sum(axis=0) < 0)
-        self._to_stored = np.c_[orientation.T, corner] / [[pixel_aspect], [1]]
+        self.to_stored = np.c_[orientation.T, corner] / [[pixel_aspect], [1]]
+
+
+class Frame:
+    """One picture. Only the parts that are asked for are turned and scaled, so a large one costs little more."""
+
+    def __init__(self, decoded: Any, number: int, time: float, view: _View, reformatter: Any) -> None:
+        self.number, self.time = number, time
+        self._decoded, self._reformatter = decoded, reformatter
+        self.size, self._to_stored = view.size, view.to_stored
 
     @cached_property
     def _rgb(self) -> Array:
@@ -79,13 +84,13 @@ def read_frames(path: PathLike, task: str) -> Iterator[Frame]:
         stream.codec_context.thread_count = min(max(cv2.getNumberOfCPUs() - 1, 1), 16)
         duration_s = (container.duration or 0) / av.time_base
         total = stream.frames or round(duration_s * float(stream.average_rate or frame_rate(stream))) or None
-        aspect, reformatter, rotation = float(stream.sample_aspect_ratio or 1), VideoReformatter(), None
+        aspect, reformatter, shape = float(stream.sample_aspect_ratio or 1), VideoReformatter(), None
         pictures = steps(_ahead(timed_pictures(container, stream, path), decoder), task, total)
         for number, (time, decoded) in enumerate(pictures):
-            # PyAV frees a picture late once its side data has been read, so that is done only when it has changed.
-            if decoded.rotation != rotation:
-                rotation, orientation = decoded.rotation, _orientation(decoded)
-            yield Frame(decoded, number, time, aspect, orientation, reformatter)
+            # PyAV frees a picture late once its side data has been read, so that is done only upon a change.
+            if (latest := (decoded.width, decoded.height, decoded.rotation)) != shape:
+                shape, view = latest, _View(decoded, aspect)
+            yield Frame(decoded, number, time, view, reformatter)
 
 
 def _orientation(decoded: Any) -> Array:
