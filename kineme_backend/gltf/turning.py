@@ -66,7 +66,7 @@ def head_curves(
     angles = angles_at(motion, motion.times[0] + times - timing.start_s)
     angles, sight = head_and_gaze(angles, timing.weights, look, timing.rate_hz)
     wanted = turn_head(joints, under, angles, settings.neck_share) | turn_eyes(eyes, under, angles, sight)
-    if not np.isfinite(list(wanted.values())).all():
+    if not all(np.isfinite(rotations).all() for rotations in wanted.values()):
         raise ValueError(f"its clip {body.name!r} has keys that are not numbers")
     wanted = {name: quat.continuous(rotations) for name, rotations in wanted.items()}
     rows = _key_rows(joints, {**under, **wanted}, times, settings.tolerance_deg)
