@@ -1,7 +1,7 @@
 """Where work runs: in this process, on this machine's cores, or on a Dask cluster."""
 
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -40,7 +40,7 @@ class Pool:
                     raise outcome.error
                 yield outcome.value
 
-    def outcomes(self, calls: dict[int, Call], task: str, quick: bool = False) -> Generator[Outcome, None, None]:
+    def outcomes(self, calls: Mapping[int, Call], task: str, quick: bool = False) -> Generator[Outcome, None, None]:
         """Each call's outcome as soon as it ends. `quick` says that a call may take less than a worker's start."""
         if not calls:
             return
@@ -108,7 +108,7 @@ def _on_cores(pending: dict[int, Call], workers: int | None) -> Iterator[Outcome
                 results.close()
 
 
-def _on_cluster(calls: dict[int, Call], scheduler: str) -> Generator[Outcome, None, None]:
+def _on_cluster(calls: Mapping[int, Call], scheduler: str) -> Generator[Outcome, None, None]:
     if find_spec("distributed") is None:
         raise KinemeError("--scheduler needs Dask: install Kineme's `cluster` extra")
     from distributed import Client, Event
