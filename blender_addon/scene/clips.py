@@ -48,9 +48,9 @@ def whole_frames(span: tuple[float, float]) -> tuple[int, int]:
     return floor(span[0] + 0.01), ceil(span[1] - 0.01)
 
 
-def all_objects(scene: Any) -> list[Any]:
-    """With those in the collections that it instances."""
-    found = list(scene.objects)
+def all_objects(objects: Iterable[Any]) -> list[Any]:
+    """These, and those in the collections that they instance."""
+    found = list(objects)
     for item in found:
         if item.instance_type == "COLLECTION" and item.instance_collection:
             found += [member for member in item.instance_collection.all_objects if member not in found]
@@ -59,7 +59,11 @@ def all_objects(scene: Any) -> list[Any]:
 
 def owners(scene: Any) -> list[Any]:
     """The objects, their data and their shape keys that have animation data."""
-    parts = (part for item in all_objects(scene) for part in (item, item.data, getattr(item.data, "shape_keys", None)))
+    parts = (
+        part
+        for item in all_objects(scene.objects)
+        for part in (item, item.data, getattr(item.data, "shape_keys", None))
+    )
     return [owner for owner in dict.fromkeys(parts) if getattr(owner, "animation_data", None)]
 
 
@@ -143,10 +147,10 @@ def _seen_strips(data: Any) -> list[Any]:
 
 
 def _unseen(owner: Any) -> Iterator[tuple[str | None, Part]]:
-    """The stashed actions, each with its track's name if that was given to it alone."""
+    """The stashed actions from the top down, each with its track's name if that was given to it alone."""
     data = owner.animation_data
     seen = [_part(player) for player in (data, *_seen_strips(data))]
-    for track in data.nla_tracks:
+    for track in reversed(data.nla_tracks):
         named = len(track.strips) == 1 and not UNNAMED_TRACK.match(track.name)
         for strip in track.strips:
             if curves.playing(strip) and not _is_ours(strip) and _part(strip) not in seen:
@@ -170,8 +174,7 @@ def _stashed_clips(animated: Iterable[Any]) -> list[Clip]:
                 clip.name = str(track)
             clip.parts[owner] = part
             by_track.setdefault(track, clip)
-    # An importer makes the actions in the order of the file's clips, whatever the order of its tracks.
-    return sorted(clips, key=lambda clip: min(part.action.session_uid for part in clip.parts.values()))
+    return clips
 
 
 def _add_unstashed_slots(clip: Clip, animated: Iterable[Any]) -> None:

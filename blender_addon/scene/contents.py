@@ -31,6 +31,12 @@ def _keyed_paths(owner: Any) -> set[str]:
     return {path for (path, _), curve in keyed if curve.modifiers or len(set(curves.key_points(curve)[:, 1])) > 1}
 
 
+def _needs_python(owner: Any) -> bool:
+    data = getattr(owner, "animation_data", None)
+    drivers = [curve.driver for curve in data.drivers if not curve.mute] if data else []
+    return any(driver.type == "SCRIPTED" and not driver.is_simple_expression for driver in drivers)
+
+
 def _widgets(scene: Any) -> set[Any]:
     return {bone.custom_shape for item in scene.objects if item.pose for bone in item.pose.bones}
 
@@ -94,6 +100,8 @@ def _losses(item: Any, is_fbx: bool) -> Iterator[str]:
         yield "the keys on the settings of"
     if shapes and _keyed_paths(shapes) and not (item.type == "MESH" and shapes.use_relative):
         yield "the shape animation of"
+    if _needs_python(item) or _needs_python(shapes):
+        yield "the Python drivers, which are never run, of"
     for modifier in (modifier for modifier in item.modifiers if modifier.show_render):
         is_keyed = any(path.startswith(modifier.path_from_id()) for path in keyed)
         if is_keyed or modifier.type in (*SIMULATIONS, *DEFORMERS):

@@ -12,8 +12,8 @@ from kineme_backend.gltf.document import opened
 from kineme_backend.gltf.writing import encode
 from kineme_backend.progress import report
 
-from . import curves, stack
-from .clips import Clips, owners
+from . import curves, fbx, stack
+from .clips import Clips, all_objects, owners
 from .contents import choose_objects, left_out, show_only
 from .gltf_clips import add_clips, mark_objects
 from .importing import handling, operator
@@ -25,12 +25,15 @@ TASK = "Exporting"
 def export_file(path: Path, scene: Any, armature: Any) -> list[str]:
     """Write the scene's range as the first clip, and the stashed clips after it. Return what the file cannot hold."""
     is_fbx = path.suffix.lower() == ".fbx"
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
     scene.frame_set(scene.frame_start)
     objects = choose_objects(scene, armature)
     losses = left_out(objects, scene, is_fbx)
     show_only(objects, scene)
     clips = Clips(scene, armature)
-    apply_modifiers(objects, scene)
+    instanced = [item for item in all_objects(objects) if item not in objects and item.type == "MESH"]
+    apply_modifiers([*objects, *instanced], scene)
     for holder in scene, *objects, *owners(scene):
         for name in [name for name in holder.keys() if name.startswith("kineme")]:  # noqa: SIM118 (not a dict)
             del holder[name]
@@ -64,7 +67,6 @@ def _export_gltf(path: Path, scene: Any, clips: Clips) -> None:
         export_cameras=True,
         export_lights=True,
         export_extras=True,
-        export_all_influences=True,
     )
     with opened(still) as document:
         add_clips(document, scene, clips)
@@ -100,8 +102,9 @@ def _export_fbx(path: Path, scene: Any, armature: Any, clips: Clips) -> None:
         if armature.data.pose_position != position:
             armature.data.pose_position = position
 
-    with handling(bpy.app.handlers.frame_change_pre, follow):
-        operator("export_scene.fbx")(
+    export = operator("export_scene.fbx")
+    with handling(bpy.app.handlers.frame_change_pre, follow), fbx.armatures_first():
+        export(
             filepath=str(path),
             use_visible=True,
             use_custom_props=True,

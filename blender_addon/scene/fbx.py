@@ -1,4 +1,4 @@
-"""What an FBX file says that Blender's importer does not pass on."""
+"""What Blender's FBX add-on would lose if left to itself, and what its importer does not pass on."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,6 +29,37 @@ def keeping_prop_animation(scene: Any) -> Iterator[None]:
             item.parent, item.parent_type, item.parent_bone = parent, kind, bone
 
     with patch.object(importer, "blen_read_animations", read_unparented):
+        yield
+
+
+@contextmanager
+def keeping_every_skin() -> Iterator[None]:
+    """The importer takes skins out of a list while it goes through it, and so misses the next armature."""
+    node_type = import_module("io_scene_fbx.import_fbx").FbxImportHelperNode
+    collect = node_type.collect_armature_meshes
+
+    def collect_from_copy(node: Any) -> None:
+        if node.is_armature:
+            collect(node)
+        else:
+            for child in list(node.children):
+                child.collect_armature_meshes()
+
+    with patch.object(node_type, "collect_armature_meshes", collect_from_copy):
+        yield
+
+
+@contextmanager
+def armatures_first() -> Iterator[None]:
+    """Have the exporter write an order that is safe from the fault in `keeping_every_skin`. Its own is by name."""
+    exporter = import_module("io_scene_fbx.export_fbx_bin")
+    save = exporter.save_single
+
+    def save_in_order(*arguments: Any, context_objects: Any, **options: Any) -> Any:
+        ordered = sorted(context_objects, key=lambda item: item.type != "ARMATURE")
+        return save(*arguments, context_objects=ordered, **options)
+
+    with patch.object(exporter, "save_single", save_in_order):
         yield
 
 

@@ -25,6 +25,8 @@ MARK = "kineme_object"
 """A custom property that leads from a node back to its object. Names would not do, since they need not be unique."""
 Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 TOLERANCE = 1e-5
+NOISE = 2e-6
+"""Of a translation, as a part of its distance from the origin: Blender's matrices have seven digits."""
 Channels = dict[tuple[int, str], Array]
 """For a node's index and a property, (frames, k) values, or (1, k) if they never change."""
 
@@ -39,13 +41,13 @@ class _Node:
 
 
 def mark_objects(scene: Any) -> None:
-    for index, item in enumerate(all_objects(scene)):
+    for index, item in enumerate(all_objects(scene.objects)):
         item[MARK] = index
 
 
 def add_clips(document: Document, scene: Any, clips: Clips) -> None:
     """`document` is the export of the scene, with extras, after `mark_objects`."""
-    tree, nodes, sampled = Nodes(document), _find_nodes(document.json, all_objects(scene)), []
+    tree, nodes, sampled = Nodes(document), _find_nodes(document.json, all_objects(scene.objects)), []
     with _without_skinning(scene):
         for clip in clips.all:
             clips.play(clip)
@@ -199,6 +201,12 @@ def _squeezed(values: Array, tolerance: float) -> Array:
 
 def _relative(world: Array, above: Array) -> Transform:
     """What leads from `above` to `world`."""
+    if len(world) > 1 or len(above) > 1:
+        # Most bones only follow their parent, which is much quicker to confirm than to work out frame by frame.
+        still = _relative(world[:1], above[:1])
+        limits = np.abs(world[0, :3]).max(axis=0) * [TOLERANCE, TOLERANCE, TOLERANCE, NOISE]
+        if (np.abs(above @ still.matrix - world)[:, :3] <= limits).all():
+            return still
     # A prop is often hidden by a scale of 0, which has no inverse.
     invertible = np.abs(np.linalg.det(above)).min() > 1e-18
     inverse = np.linalg.inv(above) if invertible else np.linalg.pinv(above)
@@ -206,9 +214,8 @@ def _relative(world: Array, above: Array) -> Transform:
     axes = local[:, :3, :3]
     scale = np.linalg.norm(axes, axis=1) * np.where(np.linalg.det(axes) < 0, -1, 1)[:, None]
     rotation = quat.continuous(quat.from_matrix(axes))
-    # Blender's matrices have seven digits, so the noise in a translation grows with the distance from the origin.
     reach = np.abs(world[:, :3, 3]).max() * np.median(np.abs(inverse[:, :3, :3]).max(axis=(1, 2)))
-    translation = _squeezed(local[:, :3, 3], 2e-6 * reach)
+    translation = _squeezed(local[:, :3, 3], NOISE * reach)
     return Transform(translation, _squeezed(rotation, TOLERANCE), _squeezed(scale, TOLERANCE))
 
 

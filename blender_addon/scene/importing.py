@@ -72,7 +72,7 @@ def import_file(path: Path, scene: Any, rate_hz: float) -> None:
     with _default_pose(scene) as defaults:
         if is_fbx:
             load = operator("import_scene.fbx")
-            with fbx.keeping_prop_animation(scene):
+            with fbx.keeping_prop_animation(scene), fbx.keeping_every_skin():
                 load(filepath=str(path.resolve()), anim_offset=0)
         else:
             set_frame_rate(scene, gltf.key_rate(path) or rate_hz)
@@ -125,10 +125,11 @@ def _sort_takes(actions: list[Any], takes: list[str], scene: Any) -> None:
     found.sort(key=lambda pair: takes.index(pair[1][TAKE]))
     # A take in which no armature moves, such as the empty one that some programs add, is not the one to play.
     first = next((action[TAKE] for owner, action in found if getattr(owner, "pose", None)), None)
-    for owner, action in found:
+    # From the top down, tracks are in the file's order, as the glTF importer has them.
+    for owner, action in reversed(found):
         if owner.animation_data.action == action and first not in (None, action[TAKE]):
             owner.animation_data.action = None
-        if owner.animation_data.action is None and first == action[TAKE]:
+        elif first == action[TAKE] and (owner.animation_data.action or {}).get(TAKE) != first:
             curves.assign(owner.animation_data, action)
         if owner.animation_data.action != action:
             stash(owner, action[TAKE], action)

@@ -10,6 +10,8 @@ from mathutils.kdtree import KDTree
 from kineme_backend.arrays import Array
 from kineme_backend.progress import steps
 
+from .clips import all_objects
+
 RENDER_SETTINGS = {"SUBSURF": "levels", "MULTIRES": "levels", "SCREW": "steps"}
 """Settings that have a twin for the render."""
 AMOUNTS = (1, 0.02, 0.001)
@@ -24,7 +26,7 @@ def apply_modifiers(objects: Sequence[Any], scene: Any) -> None:
     changed = [item for item in objects if _needs_applying(item)]
     if not changed:
         return
-    posed = {item.data for item in scene.objects if item.pose and item.data.pose_position == "POSE"}
+    posed = {item.data for item in all_objects(scene.objects) if item.pose and item.data.pose_position == "POSE"}
     for armature in posed:
         armature.pose_position = "REST"
     # One object's modifiers may use another, so none is changed until all are evaluated.

@@ -324,6 +324,8 @@ def test_props_move_however_they_are_attached(rig, scene, tmp_path, suffix):
     add_skin(other, "Other face")
     animate(other, seed=7)
     other.hide_set(True)
+    loose = add_skin(other, "Loose")
+    loose.parent, loose.location, loose.rotation_euler.z, face.location.x = None, (-2, 0.3, 0), 0.4, 0.02
     wanted = round_trip(rig, tmp_path, suffix)
     assert distance(vertices(), wanted) < 1e-4
 
@@ -344,6 +346,30 @@ def test_a_prop_stays_on_the_bone_of_a_scaled_gltf_rig(rig, tmp_path, suffix, sc
     assert distance(vertices(FRAMES[:3]), wanted[:3]) < 1e-4 * scale
 
 
+@pytest.mark.parametrize("source", [".glb", ".fbx"])
+def test_clips_keep_their_order(rig, tmp_path, source):
+    add_skin(rig)
+    for seed, name in enumerate(["Run", "Jump", "Walk", "Idle"]):
+        animate(rig, seed=seed).name = name
+        if name != "Idle":
+            stash(rig, name)
+    path = write(save(tmp_path / "in.blend"), source).rename(tmp_path / f"rig{source}")
+    assert clip_names(path) == clip_names(write(path, ".fbx")) == ["Idle", "Walk", "Jump", "Run"]
+
+
+def test_both_characters_of_an_fbx_file_keep_their_skins(scene, tmp_path):
+    for name in "Other", "Rig":
+        rig = build_rig(scene, name=name)
+        add_skin(rig, f"Face of {name}", centre=(len(name), 0, 1.65))
+        animate(rig, seed=len(name))
+    options = {"bake_anim_use_all_actions": False, "bake_anim_use_nla_strips": False, "bake_anim_simplify_factor": 0}
+    bpy.ops.export_scene.fbx(filepath=str(tmp_path / "in.fbx"), **options)
+    apply_motion(rig, swaying(), scene)
+    wanted = vertices()
+    load(write(tmp_path / "in.fbx", ".glb"))
+    assert distance(vertices(), wanted) < 1e-4
+
+
 def test_a_prop_that_moves_in_the_hand_of_an_fbx_rig_still_does(rig, tmp_path):
     add_skin(rig)
     animate(rig, ["arm.L"])
@@ -360,20 +386,29 @@ def test_a_prop_that_moves_in_the_hand_of_an_fbx_rig_still_does(rig, tmp_path):
 
 
 @both_formats
-def test_a_linked_character_keeps_its_modifiers(rig, scene, tmp_path, suffix):
+@pytest.mark.parametrize("instanced", [False, True])
+def test_a_linked_character_keeps_its_modifiers(rig, scene, tmp_path, suffix, instanced):
     scene.collection.children.link(collection := bpy.data.collections.new("Hero"))
     face = add_skin(rig, centre=(0.1, 0, 1.65))
     add_modifier(face, "MIRROR")
     talk(face)
-    for item in rig, face:
+    if instanced:
+        face.modifiers.remove(face.modifiers["Armature"])
+        face.parent = None
+    for item in [face] if instanced else [rig, face]:
         scene.collection.objects.unlink(item)
         collection.objects.link(item)
     library = save(tmp_path / "library.blend")
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     with bpy.data.libraries.load(str(library), link=True) as (_, linked):
         linked.collections = ["Hero"]
-    linked.collections[0].override_hierarchy_create(bpy.context.scene, bpy.context.view_layer, do_fully_editable=True)
-    bpy.context.scene.frame_end = 25
+    shot = bpy.context.scene
+    if instanced:
+        add_skin(build_rig(shot), "Skin")
+        bpy.ops.object.collection_instance_add(collection="Hero", location=(1, 0, 0))
+    else:
+        linked.collections[0].override_hierarchy_create(shot, bpy.context.view_layer, do_fully_editable=True)
+    shot.frame_end = 25
     wanted = round_trip(bpy.context.scene.objects["Rig"], tmp_path, suffix)
     assert distance(vertices(), wanted) < 1e-4
 
@@ -422,6 +457,7 @@ def test_an_instanced_collection_plays(rig, scene, tmp_path, suffix):
     scene.collection.objects.unlink(fan)
     collection.objects.link(fan)
     collection.instance_offset = 0, 0.5, 0
+    add_modifier(fan, "MIRROR")
     for x in 1, 2:
         bpy.ops.object.collection_instance_add(collection="Set", location=(x, 0, 0), rotation=(0, 0, x))
     wanted = round_trip(rig, tmp_path, suffix)
@@ -484,11 +520,12 @@ def test_one_line_names_what_the_format_cannot_hold(rig, tmp_path, suffix, caplo
     face = add_skin(rig)
     face.data.materials.append(material := bpy.data.materials.new("Blush"))
     key(material, "diffuse_color", {1: (1, 1, 1, 1), 25: (1, 0, 0, 1)})
+    face.data.shape_keys.key_blocks["Open"].driver_add("value").driver.expression = "noise.random()"
     add_box("Flag").modifiers.new("Flutter", "WAVE")
     key(add_box("Ghost"), "hide_render", {1: True, 9: False})
     load(write(save(tmp_path / "in.blend"), suffix))
     (line,) = [record.getMessage() for record in caplog.records if record.levelname == "WARNING"]
-    assert all(name in line for name in ("'Blush'", "'Flutter' gives 'Flag'", "hide 'Ghost'"))
+    assert all(name in line for name in ("'Blush'", "'Flutter' gives 'Flag'", "hide 'Ghost'", "never run, of 'Face'"))
     assert {"Flag", "Ghost"} <= set(bpy.data.objects.keys())
 
 

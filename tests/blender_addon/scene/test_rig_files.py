@@ -126,9 +126,9 @@ def test_other_clips_are_kept_and_ours_plays_first(scene, tmp_path, suffix):
     assert degrees_off(turned(rig, "hand.L", frames=[5]), Rotation.identity()) == pytest.approx(28.65, abs=0.1)
     curves.assign(rig.animation_data, next(action for action in bpy.data.actions if "Amble" in action.name))
     assert degrees_off(turned(rig, frames=[5]), Rotation.identity()) < 0.1
-    apply(swaying(), tmp_path / "again.fbx", rig=tmp_path / f"out{suffix}")
+    apply(swaying(), tmp_path / f"again{suffix}", rig=tmp_path / f"out{suffix}")
     playing = "Kineme" if suffix == ".glb" else "Walk"
-    assert load(tmp_path / "again.fbx").animation_data.action.name.endswith(playing)
+    assert load(tmp_path / f"again{suffix}").animation_data.action.name.endswith(playing)
     assert sorted(action.name.rpartition("|")[2] for action in bpy.data.actions) == sorted({"Amble", "Walk", playing})
 
 
