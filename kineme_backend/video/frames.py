@@ -49,6 +49,11 @@ class Frame:
         self._decoded, self._reformatter = decoded, reformatter
         self.size, self._to_stored = view.size, view.to_stored
 
+    @property
+    def is_mirrored(self) -> bool:
+        """Whether it is shown as the mirror image of what is stored."""
+        return bool(np.linalg.det(self._to_stored[:, :2]) < 0)
+
     @cached_property
     def _rgb(self) -> Array:
         return self._reformatter.reformat(self._decoded, format="rgb24").to_ndarray()

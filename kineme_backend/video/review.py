@@ -69,7 +69,7 @@ class _Painter:
         if abs(motion.times[row] - frame.time) <= self.slack_s and np.isfinite(place).all():
             if np.isfinite(angles := motion.angles[row]).all():
                 for axis, colour in zip(to_rotation(angles).as_matrix().T, AXIS_COLOURS, strict=True):
-                    _arrow(picture, place, unit * axis[:2] * [1, -1], colour, tip=0.05)
+                    _arrow(picture, place, unit * axis[:2] * [-1 if frame.is_mirrored else 1, -1], colour, tip=0.05)
                 status = "pitch {:+z3.0f}°  yaw {:+z3.0f}°  roll {:+z3.0f}°".format(*angles)
             elif motion.position is not None:
                 status = "x {:.0f}  y {:.0f}".format(*motion.position[row])

@@ -30,7 +30,7 @@ def track(path: PathLike, face: int | None = None, face_models: PathLike | None 
     """
     if face is not None and face < 1:
         raise KinemeError(f"{path}: has no face {face}; faces are numbered from 1")
-    times, people = _follow_all(path, face_models)
+    times, people, is_mirrored = _follow_all(path, face_models)
     if not people:
         raise KinemeError(f"{path}: no face was found; one must be upright, show both eyes and be 30 pixels or more")
     prominent = sorted(range(len(people)), key=lambda n: (-_seen_s(times, people[n]), -people[n]["side"].mean()))
@@ -42,22 +42,25 @@ def track(path: PathLike, face: int | None = None, face_models: PathLike | None 
     elif face > len(people):
         raise KinemeError(f"{path}: has no face {face}, only {len(people)}; pick one with --face ({listing})")
     source = Source(str(path), "video", {"face": f"{face} of {len(people)}", "faces": listing})
-    return replace(_to_motion(times, people[face - 1]), source=source)
+    motion = replace(_to_motion(times, people[face - 1]), source=source)
+    # The stored picture is what the camera saw. A tag that mirrors it does not change the person's own left and right.
+    return motion.flipped(["yaw", "roll"]) if is_mirrored else motion
 
 
-def _follow_all(path: PathLike, face_models: PathLike | None) -> tuple[Array, list[Array]]:
-    """The frames' times, and each person's samples in the order of their numbers."""
-    stamps, crowd = array("d"), None
+def _follow_all(path: PathLike, face_models: PathLike | None) -> tuple[Array, list[Array], bool]:
+    """The frames' times, each person's samples in the order of their numbers, and whether they are mirrored."""
+    stamps, crowd, is_mirrored = array("d"), None, False
     with one_thread():
         for frame in read_frames(path, "Tracking"):
             # Only what proves to be a video is worth fetching the models for.
             crowd = crowd or Crowd(Networks(face_model_folder(face_models)))
             crowd.see(frame)
             stamps.append(frame.time)
+            is_mirrored = frame.is_mirrored if frame.number == 0 else is_mirrored
     times, people = np.array(stamps), crowd.finish() if crowd else []
     least_s = min(LEAST_S, max((_seen_s(times, samples) for samples in people), default=0) / 4)
     people = [samples for samples in people if _seen_s(times, samples) >= least_s]
-    return times, sorted(people, key=lambda samples: (samples["frame"][0], samples["nose"][0, 0]))
+    return times, sorted(people, key=lambda samples: (samples["frame"][0], samples["nose"][0, 0])), is_mirrored
 
 
 def _seen_s(times: Array, samples: Array) -> float:

@@ -74,6 +74,8 @@ def test_a_phones_rotation_and_mirror_are_honoured(pictures, tracked, tmp_path, 
     video = encode([STORED_FOR[matrix](picture) for picture in upright], tmp_path / "phone.mp4")
     tag_display(video, *matrix)
     motion = track(video)
+    # Under a mirroring tag, the person before the camera did the mirror image of what is shown.
+    motion = motion.flipped(["yaw", "roll"]) if np.linalg.det(np.reshape(matrix, (2, 2))) < 0 else motion
     assert mean_errors(motion.angles, ANGLES[SWEEP]).max() < 3
     assert abs(motion.angles - tracked.angles[SWEEP]).mean() < 1
     assert abs(motion.position - [64, 0] - tracked.position[SWEEP]).mean() < 1.5
