@@ -73,7 +73,7 @@ def _rest_against_chest(chest: Any, head: Any, chest_left: Vector, orients: dict
     if straight and (zeroed @ head_left).angle(chest_left) < ALIGNED and _angle(stored) < np.radians(75):
         return zeroed
     facing = (stored @ head_left).rotation_difference(chest_left)
-    if _angle(facing) < ALIGNED / 4:
+    if _angle(facing) < ALIGNED:
         return None
     log.info("the file has no rest pose, so the head's pitch is measured from the pose in which it was saved")
     return facing @ stored
