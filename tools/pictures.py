@@ -1,21 +1,31 @@
-"""python -m tools.pictures: remake the rendered pictures in docs/images."""
+"""python -m tools.pictures [NAME...]: remake the rendered pictures in docs/images, or only the named sets."""
 
+import re
+import shlex
+import subprocess
+import sys
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import av
 import numpy as np
+from matplotlib.figure import Figure
 from PIL import Image
 
+from kineme_backend import evaluate, read_corpus
 from kineme_backend.cli.terminal import reporting
+from kineme_backend.emotion import plots
 from kineme_backend.motion import HeadMotion
 from kineme_backend.rendering import ENGINES, RenderSettings, Take, render, render_gallery
 from kineme_backend.synthesis.direction import Direction
 from kineme_backend.synthesis.generation import generate
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
+TUTORIAL = IMAGES.parent / "tutorial-researcher.md"
 
 
-def emotions() -> None:
+def emotions(_scratch: Path) -> None:
     """Each emotion's default motion, with the default seed, as a loop."""
     names = ("anger", "joy", "neutral", "sadness")
     takes = [Take(generate(Direction(name, seconds=4, loop=True)).motion, name) for name in names]
@@ -40,8 +50,49 @@ def engines(scratch: Path) -> None:
     Image.fromarray(np.hstack(pictures)).save(IMAGES / "engines.jpg", quality=92)
 
 
+def _follow(page: Path, folder: Path) -> None:
+    """Save a page's tables and run its `kineme` commands, the slow ones too, so that the pictures show that run."""
+    text = page.read_text("utf-8")
+    for name, table in re.findall(r"^```csv (\S+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        (folder / name).write_text(table, "utf-8")
+    for arguments in re.findall(r"^(?:\$ )?kineme (.*)", text, re.MULTILINE):
+        print("$ kineme", arguments, flush=True)
+        subprocess.run([sys.executable, "-m", "kineme_backend", *shlex.split(arguments)], cwd=folder, check=True)
+
+
+def _pixels(figure: Figure) -> Image.Image:
+    png = BytesIO()
+    figure.set_layout_engine("constrained", w_pad=0.15, h_pad=0.1)
+    figure.savefig(png, dpi=90)
+    return Image.open(png)
+
+
+def _save_plot(picture: Image.Image, name: str) -> None:
+    """A plot has few colours, so a palette makes its file much smaller."""
+    picture.convert("RGB").quantize(64, Image.Quantize.FASTOCTREE).save(IMAGES / name, optimize=True)
+
+
+def tutorial(scratch: Path) -> None:
+    """The researcher's tutorial. Its commands print the output that the page quotes."""
+    _follow(TUTORIAL, scratch)
+    _save_plot(Image.open(scratch / "interview.png"), "tutorial-track.png")
+
+    with av.open(scratch / "review.mp4") as video:
+        frames = [frame.to_ndarray(format="rgb24") for frame in video.decode(video=0)]
+    at_rest, in_the_nod, in_the_shake = frames[75], frames[33], frames[128]
+    review = Image.fromarray(np.hstack([at_rest, in_the_nod, in_the_shake]))
+    review.thumbnail((960, 960))
+    review.save(IMAGES / "tutorial-review.jpg", quality=85)
+
+    result = evaluate(read_corpus(scratch / "manifest.csv"))
+    confusion = plots.confusion(np.array(result.scores.confusion), result.chosen.emotions)
+    calibration = plots.calibration(result.chosen.labels, result.probabilities)
+    _save_plot(Image.fromarray(np.hstack([_pixels(confusion), _pixels(calibration)])), "tutorial-report.png")
+
+
+PICTURES = {"emotions": emotions, "gallery": gallery, "engines": engines, "tutorial": tutorial}
+
 if __name__ == "__main__":
-    with reporting(), TemporaryDirectory() as folder:
-        emotions()
-        gallery(Path(folder))
-        engines(Path(folder))
+    for name in sys.argv[1:] or PICTURES:
+        with reporting(), TemporaryDirectory() as folder:
+            PICTURES[name](Path(folder))
