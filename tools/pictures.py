@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 import av
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 from PIL import Image
 
 from kineme_backend import evaluate, read_corpus
@@ -60,11 +61,11 @@ def _follow(page: Path, folder: Path) -> None:
         subprocess.run([sys.executable, "-m", "kineme_backend", *shlex.split(arguments)], cwd=folder, check=True)
 
 
-def _pixels(figure: Figure) -> Image.Image:
+def _pixels(figure: Figure) -> NDArray[np.uint8]:
     png = BytesIO()
     figure.set_layout_engine("constrained", w_pad=0.15, h_pad=0.1)
     figure.savefig(png, dpi=90)
-    return Image.open(png)
+    return np.array(Image.open(png))
 
 
 def _save_plot(picture: Image.Image, name: str) -> None:
