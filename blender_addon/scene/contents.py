@@ -42,17 +42,13 @@ def _widgets(scene: Any) -> set[Any]:
 
 
 def choose_objects(scene: Any, armature: Any) -> list[Any]:
-    """What renders, with the armatures that move it, and the cameras and empties."""
+    """What renders or shows in the viewport, with the armatures that move it."""
     collections = _rendered_collections(bpy.context.view_layer.layer_collection)
     rendered = {item for collection in collections for item in collection.objects}
     rendered = {item for item in rendered if not item.hide_render or "hide_render" in _keyed_paths(item)}
     chosen = {armature}
     for item in set(scene.objects) - _widgets(scene):
-        if item.type == "ARMATURE":
-            wanted = item.visible_get() and not item.hide_render
-        else:
-            wanted = item in rendered or (item.type in HELPERS and item.visible_get() and not item.instance_collection)
-        if wanted:
+        if item.visible_get() or (item in rendered and item.type != "ARMATURE"):
             movers = item.parent, *(getattr(modifier, "object", None) for modifier in item.modifiers)
             chosen |= {item, *(mover for mover in movers if mover and mover.type == "ARMATURE")}
     return [item for item in scene.objects if item in chosen]
@@ -78,7 +74,7 @@ def left_out(objects: Sequence[Any], scene: Any, is_fbx: bool) -> list[str]:
     """A few words for each thing that the file will lack."""
     hidden = set(scene.objects) - set(objects) - _widgets(scene)
     names = sorted(item.name for item in hidden if item.type not in (*HELPERS, "ARMATURE"))
-    losses = [f"{name!r}, which does not render" for name in names]
+    losses = [f"{name!r}, which is hidden" for name in names]
     for item in objects:
         losses += [f"{loss} {item.name!r}" for loss in _losses(item, is_fbx)]
     for material in dict.fromkeys(slot.material for item in objects for slot in item.material_slots if slot.material):

@@ -74,12 +74,6 @@ def _code(name: str, choice: str) -> int:
     return int(bpy.types.Keyframe.bl_rna.properties[name].enum_items[choice].value)
 
 
-def is_linear(curve: Any) -> bool:
-    codes = [0] * len(curve.keyframe_points)
-    curve.keyframe_points.foreach_get("interpolation", codes)
-    return set(codes) == {_code("interpolation", "LINEAR")} and not curve.modifiers
-
-
 def set_keys(curve: Any, frames: Array, values: Array, slopes: Array | None = None) -> None:
     """Fill an empty F-curve with linear keys, or with Bezier keys that have these slopes."""
     keys, points = curve.keyframe_points, np.stack([frames, values], axis=1, dtype=np.float32)

@@ -1,4 +1,4 @@
-"""Takes in and out of FBX, glTF and .blend files. The session that is open is left as it was."""
+"""Takes from FBX and .blend files, and into those and glTF. The session that is open is left as it was."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,7 +27,7 @@ from .layer import last_frame
 from .rest_pose import from_true_rest
 from .sampling import sample_frames
 
-FORMATS = {".blend": "Blender", ".fbx": "FBX", ".glb": "glTF", ".gltf": "glTF"}
+FORMATS = {".blend": "Blender", ".fbx": "FBX"}
 FIGURE = {"Chest": (1.2, 1.45), "Neck": (1.45, 1.55), "Head": (1.55, 1.75)}
 """The heights of each bone's ends in a written take. Upright bones have the subject's own axes."""
 
@@ -53,7 +53,7 @@ def _scratch_scene() -> Iterator[Any]:
 
 
 def read_take(path: PathLike, *, head: str | None = None, chest: str | None = None) -> HeadMotion:
-    """The head against the chest on each frame of a file's animation. `head` may be "armature/bone"."""
+    """The head against the chest on each frame of an FBX or .blend file. `head` may be "armature/bone"."""
     path = Path(path)
     with _scratch_scene() as scene:
         with loading(path) as suffix:

@@ -1,25 +1,22 @@
 """What Blender's glTF add-on leaves to us: a file's frame rate."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from kineme_backend.errors import KinemeError
+from kineme_backend.gltf.accessors import Accessors
+from kineme_backend.gltf.clips import read_clips
 from kineme_backend.gltf.document import opened
 
 
 def key_rate(path: Path) -> float | None:
-    """Keys a second on the densest curve of the first clip, where they are dense enough to be its frames."""
-    try:
-        with opened(path) as document:
-            samplers = document.item("animations", 0)["samplers"]
-            inputs = [document.item("accessors", sampler["input"]) for sampler in samplers]
-            times = max(inputs, key=lambda accessor: accessor["count"])
-            rate = float((times["count"] - 1) / (times["max"][0] - times["min"][0]))
-    except (KinemeError, ZeroDivisionError):
-        return None  # It has no clip, or the importer will say what is wrong with it.
-    return (round(rate) if abs(rate - round(rate)) < 1e-4 * rate else rate) if 10 <= rate <= 1000 else None
+    """That of the first clip, where its keys are dense enough to be its frames."""
+    # If the file cannot be read, the importer will say what is wrong with it.
+    with suppress(KinemeError), opened(path) as document:
+        return next((clip.rate_hz for clip in read_clips(Accessors(document))), None)
+    return None
 
 
 @contextmanager

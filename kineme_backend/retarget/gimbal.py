@@ -29,7 +29,8 @@ def without_gimbal_lock(angles: Array) -> Array:
             angles[first:last] = _other_form(angles[first:last], np.sign(angles[first - 1 if first else last, 0]))
     for start, end in locked:
         ends = _wrapped(angles[[row for row in (start - 1, end) if 0 <= row < len(angles)], 2])
-        roll = np.linspace(*(ends[[0, -1]] if len(ends) else (0, 0)), end - start + 2)[1:-1]
+        before, after = ends[[0, -1]] if len(ends) else (0, 0)
+        roll = np.linspace(before, after, end - start + 2)[1:-1]
         angles[start:end] = _near_roll(angles[start:end], roll)
     return np.c_[angles[:, 0], _wrapped(angles[:, 1:])]
 

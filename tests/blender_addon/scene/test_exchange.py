@@ -5,8 +5,10 @@ import json
 import bpy
 import numpy as np
 import pytest
-from kineme_blender.scene.exchange import _all_data, read_take, write_take
+from kineme_blender.scene.exchange import _all_data, write_take
+from kineme_blender.takes import read_file
 
+from kineme_backend import ReadOptions
 from kineme_backend.errors import KinemeError
 from kineme_backend.motion import HeadMotion
 from tests.blender_addon.scene.rigs import (
@@ -20,6 +22,10 @@ from tests.blender_addon.scene.rigs import (
     turn_bone,
     turned,
 )
+
+
+def read_take(path, **names):
+    return read_file(path, ReadOptions(**names))
 
 
 @pytest.mark.parametrize("rate_hz", [30, 29.476])

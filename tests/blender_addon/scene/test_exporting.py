@@ -477,7 +477,8 @@ def test_what_renders_is_written_whatever_the_viewport_shows(rig, scene, tmp_pat
     scene.collection.objects.unlink(hair)
     collection.objects.link(hair)
     face.hide_set(True)
-    hair.hide_viewport = collection.hide_viewport = proxy.hide_render = True
+    hair.hide_viewport = collection.hide_viewport = proxy.hide_render = proxy.hide_viewport = True
+    add_box("Collider").hide_render = True
     rig.pose.bones["head"].custom_shape = widget
 
     def as_rendered():
@@ -487,7 +488,7 @@ def test_what_renders_is_written_whatever_the_viewport_shows(rig, scene, tmp_pat
 
     wanted = round_trip(rig, tmp_path, suffix, as_rendered)
     assert distance(vertices(), wanted) < 1e-4
-    assert "leaves out 'Proxy', which does not render;" in caplog.text
+    assert "leaves out 'Proxy', which is hidden;" in caplog.text
 
 
 @pytest.mark.parametrize(
