@@ -19,7 +19,7 @@ from .senses import SENSES, STEP
 TRUST = (1.0, 0.8, 0.6, 0.5, 0.35, 0.25)
 """How much of each rehearsal's miss is put right. Less and less, so that chance averages out."""
 MAX_STEP = 0.5
-BRIEF_STRETCHES, SPREAD_STEP = 30, 0.15
+BRIEF_STRETCHES, SPREAD_STEP, CEILING_STEP = 30, 0.15, 0.5
 PRIOR_STRETCHES = 200
 """An emotion's own miss counts as much as that of all emotions once it is known from this many stretches."""
 
@@ -30,21 +30,25 @@ def stretch_frames(settings: CodebookSettings) -> int:
 
 
 def keep_moving(performer: Performer, codebook: Codebook, hmms: EmotionHmms, rng: np.random.Generator) -> None:
-    """Widen or narrow the network's Gaussians in place, until each axis is about as fast as it was recorded.
+    """Adjust the network's Gaussians and ceiling in place, until each axis is about as fast as it was recorded.
 
     Each step's noise is measured in the last steps' roughness, so a network that has had few rounds of fitting can
-    sink into stillness, and does not yet follow the manners by which `calibrated` steers.
+    sink into stillness, and does not yet follow the manners by which `calibrated` steers. It can also swing
+    ever wider, whatever its noise, and then only a lower ceiling on that roughness slows it.
     """
     settings, count = codebook.settings, len(performer.emotions)
     chains = [hmms.by_emotion[emotion] for emotion in performer.emotions]
     owners = np.arange(BRIEF_STRETCHES) * count // BRIEF_STRETCHES
     mixes = np.eye(count)[owners].repeat(stretch_frames(settings) // settings.hop, axis=0)
     spreads = performer.network.last[-1].reshape(-1, OUTPUTS)[:, SPREADS]
+    ceiling, highest = performer.network.ceiling, performer.network.ceiling.copy()
     for trust in TRUST:
         plan = Plan.as_recorded(performer.contexts(mixes, *luck(len(mixes), settings, rng)), mixes, settings.kinemes)
         angles, _ = roll_out(plan, performer.network, codebook, chains, rng)
         misses = performer.manners[owners] - manner_of(angles.reshape(BRIEF_STRETCHES, -1, 3))
-        spreads += np.tile(SPREAD_STEP * trust * np.clip(misses[:, :3].mean(axis=0), -1, 1), STEP)
+        miss = np.clip(misses[:, :3].mean(axis=0), -1, 1)
+        spreads += np.tile(SPREAD_STEP * trust * miss, STEP)
+        ceiling[:] = np.minimum(ceiling * np.exp(CEILING_STEP * trust * miss), highest)
 
 
 def calibrated(

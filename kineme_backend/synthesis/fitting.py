@@ -29,6 +29,8 @@ MAX_RINGING = 0.85
 ROUNDS_A_REHEARSED_PHRASE = 6
 MIN_REHEARSED = 50
 """Phrases. With fewer, rehearsals would measure more chance than drift."""
+LEAST_NOISE = 1e-4
+"""Of an axis that never moves, as a share of the average axis's. At 0, the noise's colour would have no inverse."""
 PRIOR_PHRASES = 20
 """A persona's spread of manners leans on everyone's as if on this many of the overlapping phrases."""
 
@@ -91,6 +93,9 @@ def _untrained(examples: Examples, context: int, kinemes: int, rng: np.random.Ge
     inertia = _damped(np.linalg.solve(past.T @ past + 1e-3 * len(past) * np.eye(RECENT), past.T @ future))
     errors = np.clip(future - past @ inertia, -30, 30)
     colour = np.linalg.cholesky(errors.T @ errors / len(errors) + 1e-3 * np.eye(STEP)).T
+    # Each axis gets noise of its own size. Otherwise one that never moved would drift, with no way back learnt.
+    sizes = np.abs(errors).reshape(-1, 3, STEP).mean(axis=(0, 2))
+    sizes = np.maximum(sizes / (sizes.mean() + 1e-9), LEAST_NOISE)
     known = SENSES + context
     last = rng.normal(0, 0.005, (UNITS + 1, GAUSSIANS, OUTPUTS))
     last[-1, :, SPREADS] += np.linspace(-1, 0.5, GAUSSIANS)[:, None]
@@ -99,7 +104,7 @@ def _untrained(examples: Examples, context: int, kinemes: int, rng: np.random.Ge
         senses.std(axis=0) + 0.02,
         np.percentile(roughness, 99, axis=0),
         np.kron(inertia, np.eye(3)),
-        np.kron(colour, np.eye(3)),
+        np.kron(colour, np.diag(sizes)),
         rng.normal(0, 0.08, (known + 2 * PHASES * kinemes, UNITS)),
         rng.normal(0, 0.05, (LAYERS, UNITS + 1, UNITS)),
         last.reshape(UNITS + 1, -1),

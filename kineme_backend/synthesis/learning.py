@@ -9,8 +9,8 @@ from ..progress import steps
 from .network import COLUMNS, LINKS, MEANS, OUTPUTS, ROWS, SIZE, SPREADS, forward
 
 MOMENTUM, MEMORY = 0.9, 0.99
-REFRESH = 40
-"""Rounds between two choices of the optimiser's axes."""
+FIRST_REFRESH, REFRESH = 10, 40
+"""Rounds before the first choice of the optimiser's axes, and between two choices."""
 
 
 def mixture_loss(outputs: Array, targets: Array) -> tuple[float, Array]:
@@ -81,10 +81,12 @@ class _Optimiser:
     def step(self, slope: Array, done: int, pace: float) -> None:
         for spread, side in zip(self.spreads, (slope, slope.T), strict=True):
             spread += (1 - MEMORY) * (side @ side.T - spread)
-        if done % REFRESH == 10:
+        if done % REFRESH == FIRST_REFRESH:
             self.axes = [np.linalg.eigh(spread)[1] for spread in self.spreads]
         left, right = self.axes
         self.momentum += (1 - MOMENTUM) * (slope - self.momentum)
-        self.power += max(1 - MEMORY, 1 / (done + 1)) * ((left.T @ slope @ right) ** 2 - self.power)
+        # Power from before the axes were chosen is that of the steepest direction, and would stall all the others.
+        seen = done + 1 if done < FIRST_REFRESH else done + 1 - FIRST_REFRESH
+        self.power += max(1 - MEMORY, 1 / seen) * ((left.T @ slope @ right) ** 2 - self.power)
         move = np.clip(left.T @ self.momentum @ right / np.sqrt(self.power + 1e-14), -1, 1)
         self.matrix -= pace * (left @ move @ right.T)

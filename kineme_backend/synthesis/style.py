@@ -19,8 +19,8 @@ from .performer import Performer
 
 MIN_SECONDS = 30.0
 MIN_DEG_S = 0.3
-ROUNDS = 60
-RATE = 1e-3
+ROUNDS = 120
+RATE = 2e-3
 REHEARSED_PHRASES = 70
 
 
