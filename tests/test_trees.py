@@ -6,14 +6,15 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from kineme_backend.stored import from_plain, to_plain
 from kineme_backend.trees import Trees
+from tests.seeds import SEED, seeded
 
 
 def boosted(rows, labels):
-    return HistGradientBoostingClassifier(max_iter=6, random_state=0).fit(rows, labels)
+    return HistGradientBoostingClassifier(max_iter=6, random_state=SEED).fit(rows, labels)
 
 
 def examples(classes, count=300, missing=False):
-    random = np.random.default_rng(count)
+    random = seeded(count)
     rows = random.normal(size=(count, 5))
     labels = (rows[:, :classes] + random.normal(size=(count, classes))).argmax(axis=1)
     rows[random.random(rows.shape) < 0.1 * missing] = np.nan

@@ -10,21 +10,22 @@ from kineme_backend.emotion.settings import TrainingSettings, usual_recipe
 from kineme_backend.formats import write_motion
 from kineme_backend.kinemes.settings import CodebookSettings
 from kineme_backend.motion import HeadMotion
+from tests.seeds import SEED, seeded
 
 STYLES = {"anger": (1, 2.0, 0), "joy": (0, 1.4, 9), "sadness": (2, 0.3, -9)}
 """The axis that moves, its frequency, and the mean pitch."""
 RATINGS = {"anger": (1.5, 4.5), "joy": (4.5, 4.0), "sadness": (2.0, 1.5)}
-SMALL = ("--kinemes", 6, "--bases", 6, "--states", 2)
+SMALL = ("--kinemes", 6, "--bases", 6, "--states", 2, "--seed", SEED)
 
 
 def small(method="default", **more):
     return TrainingSettings(
-        method, codebook=CodebookSettings(usual_recipe(method), bases=6, kinemes=6), states=2, **more
+        method, codebook=CodebookSettings(usual_recipe(method), bases=6, kinemes=6, seed=SEED), states=2, **more
     )
 
 
 def act(emotion, seconds=4.0, seed=0, rate_hz=30):
-    rng, (axis, hertz, pitch) = np.random.default_rng(seed), STYLES[emotion]
+    rng, (axis, hertz, pitch) = seeded(seed), STYLES[emotion]
     times = np.arange(round(seconds * rate_hz)) / rate_hz
     drift = np.sin(2 * np.pi * (times[:, None, None] * rng.uniform(0.1, 3, (3, 8)) + rng.random((3, 8)))).sum(axis=2)
     angles = 0.2 * drift + rng.normal([pitch, 0, 0], 1)

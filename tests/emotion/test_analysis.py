@@ -15,6 +15,7 @@ from kineme_backend.motion import HeadMotion
 from kineme_backend.spans import span_at
 from kineme_backend.training import train
 from tests.emotion.corpora import act, corpus, small
+from tests.seeds import seeded
 
 
 def test_a_long_take_is_labelled_over_time_on_its_own_clock_and_not_in_its_gaps(trained):
@@ -46,7 +47,7 @@ def test_a_short_take_is_refused_or_left_unlabelled():
 
 @pytest.mark.parametrize("jitter", [0, 0.05, 1])
 def test_the_shipped_model_has_no_opinion_of_a_still_head(jitter):
-    analysis = analyze(HeadMotion.at_rate(np.random.default_rng(0).normal(0, jitter, (600, 3)), 30))
+    analysis = analyze(HeadMotion.at_rate(seeded(0).normal(0, jitter, (600, 3)), 30))
     assert {span.label for span in analysis.emotions} == {analysis.emotion} == {UNCERTAIN}
     assert analysis.probabilities == pytest.approx(
         dict.fromkeys(["anger", "joy", "neutral", "sadness"], 0.25), abs=0.05

@@ -3,19 +3,20 @@ import pytest
 
 from kineme_backend.arrays import softmax
 from kineme_backend.emotion.calibration import Calibration, name_emotions
+from tests.seeds import seeded
 
 
 @pytest.mark.parametrize(("gain", "lapse"), [(0.02, 0.0), (0.1, 0.4)])
 def test_the_true_gain_and_lapse_are_found(gain, lapse):
-    rng = np.random.default_rng(0)
-    scores = rng.normal(0, 50, (4000, 4))
+    rng = seeded(0)
+    scores = rng.normal(0, 50, (40_000, 4))
     truth = (1 - lapse) * softmax(gain * scores) + lapse / 4
     found = Calibration.fit(scores, rng.multinomial(1, truth).argmax(axis=1))
     assert np.abs(found.probabilities(scores) - truth).max(axis=1).mean() < 0.03
 
 
 def test_useless_scores_support_no_label_and_a_few_hits_give_no_certainty():
-    rng = np.random.default_rng(0)
+    rng = seeded(0)
     scores = rng.normal(0, 9, (400, 2))
     useless = Calibration.fit(scores, rng.integers(2, size=400))
     assert set(name_emotions(useless.probabilities(scores), "ab")) == {"uncertain"}

@@ -10,9 +10,12 @@ from kineme_backend.batch.pool import Pool
 from kineme_backend.emotion import evaluation
 from kineme_backend.emotion.evaluation import Folds, evaluate
 from kineme_backend.emotion.report import as_json, as_text, write_report
+from kineme_backend.emotion.settings import TrainingSettings
 from kineme_backend.errors import KinemeError
 from kineme_backend.formats import read_corpus
+from kineme_backend.kinemes.settings import CodebookSettings
 from tests.emotion.corpora import corpus, small
+from tests.seeds import SEED, seeded
 
 HERE = Pool(1)
 
@@ -38,12 +41,18 @@ def test_nothing_is_fitted_on_the_speaker_who_is_tested(monkeypatch):
 @pytest.mark.parametrize("method", ["default", "hmm"])
 def test_shuffled_labels_give_a_kappa_of_about_zero_and_hardly_a_label(method):
     clips = corpus(4, 20)
-    emotions = np.random.default_rng(0).permutation([clip.emotion for clip in clips])
-    shuffled = [replace(clip, emotion=str(emotion)) for clip, emotion in zip(clips, emotions, strict=True)]
-    scores = evaluate(shuffled, small(method), pool=HERE).scores
-    assert abs(scores.kappa.value) < 0.1
-    assert scores.kappa.low < 0 < scores.kappa.high
-    assert scores.labelled < 0.05
+
+    def figures(seed):
+        emotions = seeded(seed).permutation([clip.emotion for clip in clips])
+        shuffled = [replace(clip, emotion=str(emotion)) for clip, emotion in zip(clips, emotions, strict=True)]
+        scores = evaluate(shuffled, small(method), pool=HERE).scores
+        return scores.kappa.low, scores.kappa.value, scores.kappa.high, scores.labelled
+
+    # Even a right interval misses 0 for one shuffle in twenty.
+    low, kappa, high, labelled = np.mean([figures(seed) for seed in range(6)], axis=0)
+    assert abs(kappa) < 0.1
+    assert low < 0 < high
+    assert labelled < 0.05
 
 
 @pytest.mark.parametrize("method", ["default", "hmm", "svm-baseline"])
@@ -84,6 +93,7 @@ def test_the_page_stands_alone_and_names_stay_text(tmp_path):
 
 
 def test_the_default_reads_ravdess_actors_that_it_has_not_met(shared):
-    scores = evaluate(read_corpus(shared / "corpora" / "ravdess"), pool=HERE).scores
+    settings = TrainingSettings(codebook=CodebookSettings(seed=SEED))
+    scores = evaluate(read_corpus(shared / "corpora" / "ravdess"), settings, pool=HERE).scores
     assert scores.kappa.value >= 0.66
     assert scores.calibration_error <= 0.08

@@ -6,6 +6,7 @@ import pytest
 from kineme_backend.emotion.published import EXPERIMENTS
 from tests.emotion.corpora import act
 from tests.formats.writers import write_iemocap
+from tests.seeds import SEED
 
 UTTERANCES = [
     ("sad", "sadness", 1.5, 1.5, 21),
@@ -38,7 +39,7 @@ def test_the_published_figures_agree_with_each_other():
 
 
 def test_tables_and_counts_stand_beside_the_papers(kineme, tree):
-    out = kineme("iemocap", tree, "--methods", "svm-baseline", "--folds", 2, "--workers", 1).out
+    out = kineme("iemocap", tree, "--methods", "svm-baseline", "--folds", 2, "--workers", 1, "--seed", SEED).out
     lines = [" ".join(line.split()) for line in out.splitlines()]
     assert {"all 21 299", "sadness 6 93", "anger 3 36", "neutral 3 23", "joy 3 17"} <= set(lines)
     assert {"positive valence 9 105", "high arousal 12 185"} <= set(lines)
@@ -48,7 +49,7 @@ def test_tables_and_counts_stand_beside_the_papers(kineme, tree):
 
 
 def test_excitement_can_count_as_joy(kineme, tree):
-    options = "--methods", "svm-baseline", "--by", "speaker", "--folds", 2, "--workers", 1
+    options = "--methods", "svm-baseline", "--by", "speaker", "--folds", 2, "--workers", 1, "--seed", SEED
     report = json.loads(kineme("iemocap", tree, "--excitement-as-joy", "--json", *options).out)
     assert report["experiments"]["four"]["counts"] == {"sadness": 6, "anger": 3, "neutral": 3, "joy": 6}
     assert report["experiments"]["four"]["results"]["svm-baseline"]["count"] == 18

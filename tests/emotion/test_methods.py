@@ -21,8 +21,9 @@ from kineme_backend.errors import KinemeError
 from kineme_backend.motion import HeadMotion
 from kineme_backend.stored import from_plain, to_plain
 from tests.emotion.corpora import act, corpus, small
+from tests.seeds import SEED, seeded
 
-SMALL = {"bases": 6, "kinemes": 6, "states": 2}
+SMALL = {"bases": 6, "kinemes": 6, "states": 2, "seed": SEED}
 
 
 def columns(clips):
@@ -33,8 +34,8 @@ def columns(clips):
 def test_every_method_learns_and_says_the_same_once_stored(method):
     if method == "lstm":
         pytest.importorskip("torch")
-    fitted = EmotionClassifier(method, **SMALL).fit(*columns(corpus()))
-    motions, emotions, _ = columns(corpus(1, seed=0))
+    fitted = EmotionClassifier(method, **SMALL).fit(*columns(corpus(each=8)))
+    motions, emotions, _ = columns(corpus(1, 20, seed=0))
     assert fitted.score(motions, emotions) > 0.9
     probabilities = fitted.predict_proba(motions)
     np.testing.assert_allclose(probabilities.sum(axis=1), 1)
@@ -58,8 +59,9 @@ def test_clone_pipeline_and_cross_validation_work_with_numbers_for_labels():
 
 def test_the_lstm_runs_as_pytorch_does():
     torch = pytest.importorskip("torch")
+    torch.manual_seed(SEED)
     layer, head = torch.nn.LSTM(5, 7), torch.nn.Linear(7, 3)
-    sequences = [np.random.default_rng(length).integers(5, size=length) for length in (9, 1, 4)]
+    sequences = [seeded(length).integers(5, size=length) for length in (9, 1, 4)]
     expected = [head(layer(torch.eye(5)[ids])[0][-1]).detach().numpy() for ids in sequences]
     ours = Lstm.from_torch(layer, head).scores([Excerpt(np.zeros((30, 3)), ids, 0, 1) for ids in sequences])
     np.testing.assert_allclose(ours, expected, atol=1e-6)
@@ -67,7 +69,7 @@ def test_the_lstm_runs_as_pytorch_does():
 
 def test_raw_hmm_likelihoods_are_hmmlearns():
     hmms = [
-        GaussianHMM(3, startprob_prior=2, transmat_prior=2, n_iter=2, random_state=0).fit(act(emotion).angles)
+        GaussianHMM(3, startprob_prior=2, transmat_prior=2, n_iter=2, random_state=SEED).fit(act(emotion).angles)
         for emotion in ("joy", "anger")
     ]
     takes = [act("sadness", seconds).angles for seconds in (1, 3)]
@@ -76,7 +78,7 @@ def test_raw_hmm_likelihoods_are_hmmlearns():
 
 
 def test_an_expert_is_kernel_ridge_regression():
-    rng = np.random.default_rng(0)
+    rng = seeded(0)
     features, targets = {"a": rng.normal(size=(40, 6))}, rng.normal(size=(40, 2))
     expert = _fit_expert(features, {"a": 1}, targets, np.arange(40) % 2, 0)[0]
     rows = (features["a"] - expert.mean) * expert.scale
@@ -86,7 +88,7 @@ def test_an_expert_is_kernel_ridge_regression():
 
 def test_a_baseline_tells_posture_from_a_speakers_own_zero(trained):
     def posed(speaker, zero):
-        takes = [(act("joy", seed=100 * speaker + i), ("down", "up")[i % 2]) for i in range(12)]
+        takes = [(act("joy", seed=100 * speaker + i), ("down", "up")[i % 2]) for i in range(24)]
         return [
             replace(
                 corpus()[0],
@@ -101,7 +103,7 @@ def test_a_baseline_tells_posture_from_a_speakers_own_zero(trained):
     recogniser = fit_recogniser(clips, trained.codebook, small())
     takes = recogniser.excerpts_of_all([clip.motion for clip in posed(9, 45)], trained.codebook)
     own = recogniser.given(recogniser.baseline([excerpt for take in takes for excerpt in take]))
-    alone, relative = ((r.probabilities(takes).argmax(axis=1) == np.arange(12) % 2).mean() for r in (recogniser, own))
+    alone, relative = ((r.probabilities(takes).argmax(axis=1) == np.arange(24) % 2).mean() for r in (recogniser, own))
     assert alone < 0.8 < relative
 
 

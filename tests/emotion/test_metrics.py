@@ -3,10 +3,11 @@ import pytest
 from sklearn import metrics
 
 from kineme_backend.emotion.metrics import calibration_error, score
+from tests.seeds import seeded
 
 
 def test_figures_agree_with_scikit_learn():
-    rng = np.random.default_rng(0)
+    rng = seeded(0)
     truth = rng.integers(4, size=200)
     probabilities = rng.dirichlet(np.ones(4), 200) + 0.3 * np.eye(4)[truth]
     probabilities[:, 3] = 0

@@ -3,6 +3,7 @@
 import numpy as np
 
 from kineme_backend.motion import HeadMotion
+from tests.seeds import seeded
 
 SHAPES = {
     "still": lambda t: np.outer(t, [0, 0, 0]),
@@ -16,7 +17,7 @@ SHAPES = {
 
 def planted(count, rate_hz=30, seed=0, posture=(0, 0, 0)):
     """`count` clips of one shape each, and the shapes' names."""
-    rng = np.random.default_rng(seed)
+    rng = seeded(seed)
     names = [list(SHAPES)[index % len(SHAPES)] for index in range(count)]
     times = np.arange(rate_hz + 1) / rate_hz
     clips = [SHAPES[name](times) * rng.uniform(0.9, 1.1) + rng.normal(0, 0.05, (len(times), 3)) for name in names]
@@ -24,7 +25,7 @@ def planted(count, rate_hz=30, seed=0, posture=(0, 0, 0)):
 
 
 def wandering(seconds, seed=0):
-    rng = np.random.default_rng(seed)
+    rng = seeded(seed)
     times = np.arange(round(seconds * 30)) / 30
     waves = np.sin(2 * np.pi * rng.uniform(0.1, 1.5, (8, 1, 3)) * times[:, None] + rng.uniform(0, 7, (8, 1, 3)))
     return HeadMotion(times, 3 * waves.sum(axis=0))

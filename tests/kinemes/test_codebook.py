@@ -22,16 +22,17 @@ from kineme_backend.kinemes.windows import cut_windows, describe
 from kineme_backend.model import load_model
 from kineme_backend.motion import HeadMotion, to_angles, to_rotation
 from tests.kinemes.planted import SHAPES, planted, wandering
+from tests.seeds import SEED, seeded
 
 
 @pytest.fixture(scope="module", params=["movement", "paper"])
 def codebook(request):
-    return fit_codebook([wandering(60, seed) for seed in range(3)], CodebookSettings(request.param))
+    return fit_codebook([wandering(60, seed) for seed in range(3)], CodebookSettings(request.param, seed=SEED))
 
 
 @pytest.mark.parametrize("recipe", ["movement", "paper"])
 def test_planted_kinemes_are_recovered_with_their_names_and_waveforms(recipe):
-    found = fit_codebook(planted(120)[0], CodebookSettings(recipe, kinemes=len(SHAPES)))
+    found = fit_codebook(planted(120)[0], CodebookSettings(recipe, kinemes=len(SHAPES), seed=SEED))
     for rate_hz in (24, 30, 120):
         clips, names = planted(30, rate_hz, seed=1)
         ids = [sequence.ids[0] for sequence in found.encode_all(clips)]
@@ -72,7 +73,7 @@ def test_projection_and_errors_agree_with_scipy(codebook):
 
 @given(st.integers(0, 10_000), st.integers(1, 12), st.integers(1, 20), st.booleans())
 def test_projection_is_optimal_for_any_bases(seed, count, length, degenerate):
-    rng = np.random.default_rng(seed)
+    rng = seeded(seed)
     bases, rows = rng.random((count, length)) ** 3, rng.normal(0.5, 1, (20, length))
     if degenerate:
         bases = np.vstack([bases, bases[:1], np.zeros((1, length))])
@@ -106,7 +107,7 @@ def test_a_clip_shorter_than_a_window_has_no_kinemes(codebook):
 
 
 def test_every_number_is_a_setting():
-    settings = CodebookSettings(window_s=0.6, overlap=0.75, bases=7, kinemes=5, rate_hz=20)
+    settings = CodebookSettings(window_s=0.6, overlap=0.75, bases=7, kinemes=5, rate_hz=20, seed=SEED)
     found = fit_codebook([wandering(30)], settings)
     assert (found.waveforms.shape, len(found.bases)) == ((5, 12, 3), 7)
     np.testing.assert_allclose(np.diff(found.encode(wandering(3)).starts), 0.15)
@@ -134,5 +135,5 @@ def test_impossible_settings_are_refused(wrong):
 
 
 def test_the_encoder_works_in_a_scikit_learn_pipeline():
-    pipeline = make_pipeline(clone(KinemeEncoder(kinemes=6, bases=8)), LogisticRegression())
+    pipeline = make_pipeline(clone(KinemeEncoder(kinemes=6, bases=8, seed=SEED)), LogisticRegression())
     assert cross_val_score(pipeline, *planted(72), cv=3).mean() == 1

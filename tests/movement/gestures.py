@@ -5,6 +5,7 @@ import numpy as np
 from kineme_backend.corpus import Clip
 from kineme_backend.motion import HeadMotion
 from kineme_backend.spans import Span
+from tests.seeds import seeded
 
 # Each goes from a phase of 0 to 1: its seconds, its axis and its degrees.
 SHAPES = {
@@ -22,7 +23,7 @@ def acted(kinds, rate=30, pause_s=1.5, noise=0.0, size=1.0, seed=0):
     """The motion, from 10 s on, and its spans."""
     starts = 10 + pause_s + np.cumsum([0, *(SHAPES[kind][0] + pause_s for kind in kinds)])
     times = np.arange(10, starts[-1], 1 / rate)
-    angles, spans = np.random.default_rng(seed).normal([-8, 5, 2], noise, (len(times), 3)), []
+    angles, spans = seeded(seed).normal([-8, 5, 2], noise, (len(times), 3)), []
     for start, kind in zip(starts, kinds, strict=False):
         length, axis, shape = SHAPES[kind]
         angles[:, axis] += size * shape(np.clip((times - start) / length, 0, 1))
@@ -38,7 +39,7 @@ def flat(motion, pixels_a_degree=2.0):
 
 def speaker(seed, count=18):
     """A clip of nods, shakes and tilts in an order and a size of its own."""
-    rng, kinds = np.random.default_rng(seed), [("nod", "single"), ("shake", "repeated"), ("tilt", "single")]
+    rng, kinds = seeded(seed), [("nod", "single"), ("shake", "repeated"), ("tilt", "single")]
     chosen = [kinds[n % 3] for n in rng.permutation(count)]
     motion, spans = acted(chosen, noise=0.1, size=rng.uniform(0.8, 1.2), seed=seed)
     return Clip(motion, speaker=f"s{seed}", labels=tuple(spans))

@@ -11,6 +11,7 @@ from kineme_backend.movement.evaluation import evaluate_detector
 from kineme_backend.movement.training import DetectorSettings
 from kineme_backend.spans import Span
 from tests.movement.gestures import speaker
+from tests.seeds import SEED
 
 
 def test_the_tables_of_a_worked_example(monkeypatch):
@@ -47,7 +48,7 @@ def test_no_speaker_is_on_both_sides_of_a_fold(monkeypatch):
 
 def test_one_speaker_is_tested_by_recording_as_in_the_paper(caplog):
     clips = [replace(speaker(seed, 6), speaker="only") for seed in (0, 1)]
-    assert evaluate_detector(clips, DetectorSettings("svm")).by_speaker[0]["F-score"] > 80
+    assert evaluate_detector(clips, DetectorSettings("svm", seed=SEED)).by_speaker[0]["F-score"] > 80
     assert "by recording" in caplog.text
     with pytest.raises(KinemeError, match="two recordings"):
         evaluate_detector(clips[:1])

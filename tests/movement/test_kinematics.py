@@ -5,10 +5,11 @@ from scipy.signal import savgol_filter
 from kineme_backend.motion import HeadMotion
 from kineme_backend.movement.kinematics import derivatives, kinematic_tracks
 from kineme_backend.movement.signals import Piece, even_pieces
+from tests.seeds import seeded
 
 
 def test_the_fits_are_savitzky_golay_filters():
-    values = np.random.default_rng(0).normal(size=(100, 2))
+    values = seeded(0).normal(size=(100, 2))
     found = derivatives(Piece(0, 4, values))
     for order, frames in (1, 7), (3, 21):
         expected = savgol_filter(values, frames, order, deriv=order, delta=0.04, axis=0)

@@ -11,6 +11,7 @@ from benchmarks.measure import yardstick
 from kineme_backend.motion import HeadMotion
 from kineme_backend.movement import detect
 from tests.movement.gestures import SHAPES, acted, assert_match, flat
+from tests.seeds import seeded
 
 
 @pytest.mark.parametrize("rate", [12, 24, 29.97, 120])
@@ -41,7 +42,7 @@ def test_a_2d_track_at_any_scale(pixels_a_degree):
 @pytest.mark.parametrize("rate", [15, 25, 60])
 @pytest.mark.parametrize(("size", "memory"), [(0, 0), (0.1, 0), (0.5, 0), (2, 0), (0.3, 0.8)])
 def test_jitter_alone_is_no_movement(rate, size, memory):
-    noise = lfilter([np.sqrt(1 - memory**2)], [1, -memory], np.random.default_rng(1).normal(0, size, (3, 60 * rate)))
+    noise = lfilter([np.sqrt(1 - memory**2)], [1, -memory], seeded(1).normal(0, size, (3, 60 * rate)))
     motion = HeadMotion.at_rate(noise.T, rate)
     track = flat(motion, 1)
     snapped = HeadMotion(track.times, track.angles, np.round(track.position + 0.4))
@@ -58,7 +59,7 @@ def test_nothing_is_found_in_a_gap_or_in_the_jump_across_it():
 
 @given(st.integers(0, 999), st.integers(1, 200), st.sampled_from([1, 10, 25, 500]), st.booleans())
 def test_spans_are_in_order_and_within_any_take(seed, count, rate, as_track):
-    rng = np.random.default_rng(seed)
+    rng = seeded(seed)
     angles = rng.normal(0, 2, (count, 3)).cumsum(axis=0)
     angles[rng.integers(count) :][: rng.integers(20)] = np.nan
     motion = HeadMotion.at_rate(angles, rate, -3)

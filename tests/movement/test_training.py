@@ -14,6 +14,7 @@ from kineme_backend.movement.perceptron import Perceptron
 from kineme_backend.movement.training import DetectorSettings, train_detector
 from kineme_backend.spans import Span
 from tests.movement.gestures import acted, assert_match, flat, speaker
+from tests.seeds import SEED, seeded
 
 
 def relabelled(clip, name):
@@ -28,7 +29,7 @@ def own_words(span):
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     path = tmp_path_factory.mktemp("detector") / "own.kineme"
-    train_detector([relabelled(speaker(seed), own_words) for seed in (0, 1)]).save(path)
+    train_detector([relabelled(speaker(seed), own_words) for seed in (0, 1)], DetectorSettings(seed=SEED)).save(path)
     return load_model(path)
 
 
@@ -38,7 +39,7 @@ def test_the_users_own_labels_are_found_on_a_new_speaker(model):
 
 
 def test_a_still_head_has_no_movements(model):
-    assert detect(HeadMotion.at_rate(np.random.default_rng(0).normal(0, 0.5, (900, 3)), 30), model) == []
+    assert detect(HeadMotion.at_rate(seeded(0).normal(0, 0.5, (900, 3)), 30), model) == []
 
 
 def test_a_model_of_angles_refuses_a_2d_track(model):
@@ -53,16 +54,16 @@ def test_a_model_whose_parts_do_not_fit_is_refused(model):
 
 
 def test_left_and_right_are_learnt_from_2d_tracks_and_carry_to_another_camera():
-    def looks(seed):
-        motion, spans = acted([("tilt", "single")] * 12, noise=0.1, seed=seed)
-        signs = np.random.default_rng(seed).permutation([1, -1] * 6)
+    def looks(seed, count):
+        motion, spans = acted([("tilt", "single")] * count, noise=0.1, seed=seed)
+        signs = seeded(seed).permutation([1, -1] * (count // 2))
         yaw = motion.angles[:, 2] - 2
         yaw *= signs[np.searchsorted([span.end for span in spans[:-1]], motion.times)]
         named = [replace(span, label="left" if sign > 0 else "right") for span, sign in zip(spans, signs, strict=True)]
         return HeadMotion(motion.times, np.c_[motion.angles[:, 0], yaw, 0 * yaw]), tuple(named)
 
-    (known, labels), (new, truth) = looks(0), looks(1)
-    model = train_detector([replace(speaker(0), motion=flat(known), labels=labels)])
+    (known, labels), (new, truth) = looks(0, 36), looks(1, 12)
+    model = train_detector([replace(speaker(0), motion=flat(known), labels=labels)], DetectorSettings(seed=SEED))
     for motion in flat(new), flat(new, 30), new:
         assert_match(detect(motion, model), truth)
 
@@ -70,7 +71,7 @@ def test_left_and_right_are_learnt_from_2d_tracks_and_carry_to_another_camera():
 def test_the_stored_svm_decides_as_scikit_learns():
     examples = Examples.of([speaker(0, 6)])
     (piece,), moving = examples.takes[0].pieces, examples.takes[0].classes > 0
-    detector = svm.SvmDetector.fit(examples, "VAJ", 18, 0)
+    detector = svm.SvmDetector.fit(examples, "VAJ", 18, SEED)
     rows = svm._features(piece, "VAJ")
     rows = rows / rows.std(axis=0)
     assert detector.decisions(piece) == pytest.approx(
@@ -80,7 +81,7 @@ def test_the_stored_svm_decides_as_scikit_learns():
 
 @pytest.mark.parametrize(("margin", "count"), [(0, 2), (18, 1)])
 def test_the_svms_margin_fills_short_pauses(margin, count):
-    model = train_detector([speaker(0), speaker(1)], DetectorSettings("svm", margin=margin))
+    model = train_detector([speaker(0), speaker(1)], DetectorSettings("svm", margin=margin, seed=SEED))
     motion, _ = acted([("nod", "single")] * 2, pause_s=0.6, noise=0.1)
     assert len(detect(motion, model)) == count
 
@@ -89,8 +90,8 @@ def test_the_svms_margin_fills_short_pauses(margin, count):
 def test_the_stored_network_answers_as_scikit_learns(classes, monkeypatch):
     fitted, fit = [], MLPClassifier.fit
     monkeypatch.setattr(MLPClassifier, "fit", lambda *args: fitted.append(fit(*args)))
-    rows = np.random.default_rng(0).normal(3, 2, (60, 4))
-    network = Perceptron.fit(rows, rows[:, :classes].argmax(axis=1), 0)
+    rows = seeded(0).normal(3, 2, (60, 4))
+    network = Perceptron.fit(rows, rows[:, :classes].argmax(axis=1), SEED)
     assert network.probabilities(rows) == pytest.approx(fitted[0].predict_proba((rows - network.mean) * network.gain))
 
 

@@ -1,16 +1,38 @@
-"""Measures of motion, and a voice with known phrases."""
+"""Measures of motion, a take of known size, and a voice with known phrases."""
+
+from dataclasses import replace
 
 import numpy as np
 import soundfile
+from scipy.ndimage import gaussian_filter1d
+from scipy.stats import zscore
 
+from kineme_backend.motion import HeadMotion
 from kineme_backend.synthesis.direction import Direction
 from kineme_backend.synthesis.generation import generate
+from tests.seeds import SEED, seeded
 
 PHRASES = [(1.0, 3.0), (4.0, 5.5), (6.5, 9.0)]
+JITTER_DEG = 0.03
+"""About that of motion capture."""
+
+
+def directed(*args, **controls):
+    """A `Direction` whose seed is one of this run's set."""
+    direction = Direction(*args, **controls)
+    return replace(direction, seed=SEED + direction.seed)
 
 
 def angles(*args, model=None, **controls):
-    return generate(Direction(*args, **controls), model).motion.angles
+    return generate(directed(*args, **controls), model).motion.angles
+
+
+def restless(seconds, size=(4, 4, 2), pose=(0, 0, 0), fps=30, seed=0):
+    """Swings of about a second, now larger and now smaller. `size` is each axis's standard deviation in degrees."""
+    swings, vigour, jitter = seeded(seed).standard_normal((3, round(seconds * fps), 3))
+    swings = gaussian_filter1d(swings, 0.15 * fps, axis=0)
+    motion = zscore(swings) * np.exp(0.4 * zscore(gaussian_filter1d(vigour, fps, axis=0)))
+    return HeadMotion.at_rate(zscore(motion) * size + pose + JITTER_DEG * jitter * np.sign(size), fps)
 
 
 def speed(degrees, fps=30):
@@ -32,6 +54,6 @@ def write_voice(path, rate_hz=16_000, level=0.3, noise=0.0, channels=1, stress_s
     syllables = 0.3 + 0.7 * np.sin(4 * np.pi * times) ** 2
     if stress_s:
         syllables *= 0.3 + 0.7 * np.exp(-(((times - stress_s) / 0.1) ** 2))
-    sound = level * (tone * syllables * speaking(times) + noise * np.random.default_rng(0).standard_normal(len(times)))
+    sound = level * (tone * syllables * speaking(times) + noise * seeded(0).standard_normal(len(times)))
     soundfile.write(path, np.tile(sound[:, None], channels), rate_hz, **options)
     return path

@@ -7,11 +7,12 @@ from kineme_backend.synthesis.examples import Batch
 from kineme_backend.synthesis.learning import mixture_loss
 from kineme_backend.synthesis.network import OUTPUTS, SIZE, forward
 from kineme_backend.synthesis.senses import HISTORY, STEP, sense
+from tests.seeds import seeded
 from tests.synthesis.measures import angles
 
 
 def test_the_actor_samples_the_mixture_that_is_fitted():
-    model, rng, count = load_model(), np.random.default_rng(0), 4000
+    model, rng, count = load_model(), seeded(0), 4000
     network, history = model.performer.network, angles("neutral", 1)[:HISTORY]
     context = model.performer.contexts(np.eye(11)[:1], np.zeros((1, 8)), np.zeros(1))
     actor, tries = Actor(network, model.codebook.settings, count), np.zeros((count, HISTORY + 15, 3))

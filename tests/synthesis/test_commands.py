@@ -4,9 +4,10 @@ import sys
 import numpy as np
 import pytest
 
-from kineme_backend.formats import read_motion
+from kineme_backend.formats import read_motion, write_motion
 from kineme_backend.synthesis.direction import Cue, Gesture
-from tests.synthesis.measures import angles
+from tests.seeds import SEED
+from tests.synthesis.measures import angles, restless
 
 
 @pytest.fixture(autouse=True)
@@ -24,9 +25,9 @@ def test_every_option_reaches_the_motion(kineme, tmp_path, voice, name):
     (tmp_path / "cues.csv").write_text(
         "start,end,label,Intensity\n0,2,sad,3\n2,3,uncertain,\n3,3,nod x2,\n4,6,joy+fear,\n"
     )
-    options = "--emotion angry --intensity 1.5 --seed 7 --fps 24 --loop --listening --timeline cues.csv --transition 2"
+    options = "--emotion angry --intensity 1.5 --fps 24 --loop --listening --timeline cues.csv --transition 2"
     options += " --gesture turn-right@5 --amount 1,0.5,0.8 --tempo 1.2 --stillness 0.2"
-    kineme("generate", *options.split(), "--audio", voice, "-o", name)
+    kineme("generate", *options.split(), "--seed", SEED + 7, "--audio", voice, "-o", name)
     cued = {
         "timeline": (Cue(0, 2, "sad", 3), Cue(4, 6, "joy+fear")),
         "gestures": (Gesture("nod", 3, repeats=2), Gesture("turn-right", 5)),
@@ -37,15 +38,15 @@ def test_every_option_reaches_the_motion(kineme, tmp_path, voice, name):
 
 def test_counted_clips_differ_and_do_not_depend_on_the_count(kineme, tmp_path):
     for folder, seed, count in (("a", 0, 3), ("b", 0, 2), ("c", 1, 2)):
-        kineme("generate", "--emotion", "joy", "--seconds", 2, "--seed", seed, "--count", count, "-o", folder)
+        kineme("generate", "--emotion", "joy", "--seconds", 2, "--seed", SEED + seed, "--count", count, "-o", folder)
     a, b, c = ([file.read_bytes() for file in sorted((tmp_path / folder).iterdir())] for folder in "abc")
     assert a[:2] == b and len({*a, *c}) == 5
-    assert angles("joy", 2) == written("a/joy_001.csv")
+    assert angles("joy", 2, seed=0) == written("a/joy_001.csv")
 
 
 def test_given_kinemes_and_a_redone_range(kineme):
-    kineme("generate", "--kinemes", "1,2,3,4,5,6,7", "-o", "old.csv")
-    assert angles(kinemes=(1, 2, 3, 4, 5, 6, 7)) == written("old.csv")
+    kineme("generate", "--kinemes", "1,2,3,4,5,6,7", "--seed", SEED, "-o", "old.csv")
+    assert angles(kinemes=(1, 2, 3, 4, 5, 6, 7), seed=0) == written("old.csv")
     kineme("generate", "--redo", "old.csv", "--range", "1,3", "--emotion", "anger", "-o", "new.csv")
     changed = np.flatnonzero((read_motion("old.csv").angles != read_motion("new.csv").angles).any(axis=1))
     assert (changed[0], changed[-1]) == (31, 89)
@@ -74,10 +75,13 @@ def test_a_mistake_is_one_line_and_writes_nothing(kineme, tmp_path, options, mes
 
 
 def test_a_style_is_learnt_from_a_folder_and_used(kineme):
-    kineme("generate", "--emotion", "joy", "--seconds", 20, "--count", 2, "--amount", 0.2, "-o", "takes")
+    for seed in range(2):
+        write_motion(restless(20, (1.5, 1.5, 1), seed=seed), f"takes/{seed}.csv")
     kineme("style", "takes", "-o", "small.kineme")
-    kineme("generate", "--emotion", "joy", "--seconds", 30, "--model", "small.kineme", "-o", "small.csv")
-    assert read_motion("small.csv").angles.std(axis=0).mean() < 0.6 * angles("joy", 30).std(axis=0).mean()
+    kineme(
+        "generate", "--emotion", "joy", "--seconds", 90, "--model", "small.kineme", "--seed", SEED, "-o", "small.csv"
+    )
+    assert read_motion("small.csv").angles.std(axis=0).mean() < 0.6 * angles("joy", 90).std(axis=0).mean()
 
 
 def test_a_csv_needs_no_heavy_library():
@@ -92,5 +96,5 @@ def test_a_csv_needs_no_heavy_library():
 
 def test_an_analysis_serves_as_a_timeline(kineme, tmp_path):
     (tmp_path / "found.csv").write_text("start,end,label,tier\n0,1,look down,kinemes\n0,3,sadness,emotions\n")
-    kineme("generate", "--timeline", "found.csv", "-o", "again.csv")
-    assert angles("sadness", 3) == written("again.csv")
+    kineme("generate", "--timeline", "found.csv", "--seed", SEED, "-o", "again.csv")
+    assert angles("sadness", 3, seed=0) == written("again.csv")

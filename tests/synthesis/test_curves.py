@@ -3,10 +3,11 @@ import pytest
 from scipy.interpolate import CubicSpline
 
 from kineme_backend.synthesis.curves import LIMITS_DEG, smooth, spline, within_limits
+from tests.seeds import seeded
 
 
 def test_the_spline_is_scipys():
-    rng = np.random.default_rng(0)
+    rng = seeded(0)
     values, positions = rng.normal(size=(80, 3)).cumsum(axis=0), np.r_[0, 79, rng.uniform(0, 79, 200)]
     expected = CubicSpline(np.arange(80), values, bc_type="natural")(positions)
     assert spline(values, positions) == pytest.approx(expected, abs=1e-6)

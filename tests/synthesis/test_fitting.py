@@ -10,38 +10,33 @@ from kineme_backend.kinemes.discovery import fit_codebook
 from kineme_backend.kinemes.settings import CodebookSettings
 from kineme_backend.model import Model, load_model
 from kineme_backend.motion import HeadMotion
-from kineme_backend.synthesis.direction import Direction
 from kineme_backend.synthesis.fitting import fit_performer
-from kineme_backend.synthesis.generation import emotions_of, generate
+from kineme_backend.synthesis.generation import emotions_of
 from kineme_backend.synthesis.style import adapt_style
-from tests.synthesis.measures import angles, jerk, speed
-
-
-def take(seconds, seed=0, amount=(1, 1, 1), fps=30, pose=(0, 0, 0), tempo=1):
-    direction = Direction("joy", seconds, 1, seed, fps, amount=amount, tempo=tempo)
-    return HeadMotion.at_rate(generate(direction).motion.angles + pose, fps)
+from tests.seeds import SEED, seeded
+from tests.synthesis.measures import angles, jerk, restless, speed
 
 
 def trained(clips, rounds=100, **settings):
     motions, emotions = [clip.motion for clip in clips], [clip.emotion for clip in clips]
-    codebook = fit_codebook(motions, CodebookSettings(**{"kinemes": 6, "bases": 8} | settings))
-    hmms = fit_hmms(codebook.encode_all(motions), emotions, len(codebook.names), 3)
+    codebook = fit_codebook(motions, CodebookSettings(**{"kinemes": 6, "bases": 8, "seed": SEED} | settings))
+    hmms = fit_hmms(codebook.encode_all(motions), emotions, len(codebook.names), 3, SEED)
     return Model().with_parts(
-        codebook=codebook, hmms=hmms, performer=fit_performer(clips, codebook, hmms, rounds=rounds)
+        codebook=codebook, hmms=hmms, performer=fit_performer(clips, codebook, hmms, SEED, rounds)
     )
 
 
 def test_a_corpus_of_other_emotions_is_learnt():
     clips = [
-        Clip(take(60, 1, (1, 0.2, 0.2), 25, (-40, 0, 0)), "Yes"),
-        Clip(take(60, 2, (0.2, 1, 0.2), 60, (-20, 0, 0)), "No"),
+        Clip(restless(60, (2, 0.4, 0.4), (-40, 0, 0), 25, seed=1), "Yes"),
+        Clip(restless(60, (0.4, 2, 0.4), (-20, 0, 0), 60, seed=2), "No"),
     ]
     model = trained(clips, rounds=400)
-    yes, no = (angles(emotion, 60, 1, model=model) for emotion in ("yes", "no"))
+    yes, no = (angles(emotion, 120, 1, model=model) for emotion in ("yes", "no"))
     assert yes[:, 0].std() > 2 * yes[:, 1].std() and no[:, 1].std() > 2 * no[:, 0].std()
     assert [yes[:, 0].mean(), no[:, 0].mean()] == pytest.approx([-10, 10], abs=4)
     assert speed(yes).mean() == pytest.approx(speed(clips[0].motion.angles, 25).mean(), rel=0.4)
-    assert emotions_of(model) == ["No", "Yes", "neutral"] and abs(angles(seconds=60, model=model)[:, 0].mean()) < 4
+    assert emotions_of(model) == ["No", "Yes", "neutral"] and abs(angles(seconds=120, model=model)[:, 0].mean()) < 4
 
 
 @pytest.mark.parametrize(
@@ -57,7 +52,7 @@ def test_a_corpus_of_other_emotions_is_learnt():
     ids=str,
 )
 def test_a_tiny_corpus_gives_sane_motion_with_any_codebook(settings):
-    clips = [Clip(take(6, seed), "bored") for seed in range(4)]
+    clips = [Clip(restless(6, seed=seed), "bored") for seed in range(4)]
     motion, real = angles("bored", 40, 1, model=trained(clips, **settings)), np.array([c.motion.angles for c in clips])
     assert 0.3 < speed(motion).mean() / speed(real).mean() < 3 and jerk(motion).mean() < 3 * jerk(real).mean()
 
@@ -66,19 +61,24 @@ def test_a_tiny_corpus_gives_sane_motion_with_any_codebook(settings):
 def test_steady_rhythms_and_a_dead_axis_give_sane_motion(jitter):
     times = np.arange(300) / 30
     tones = [np.outer(np.sin(2 * np.pi * hertz * times), (8, 3, 0)) for hertz in (0.5, 0.8, 1.1)]
-    tones = np.random.default_rng(0).normal(tones, jitter)
+    tones = seeded(0).normal(tones, jitter)
     motion = angles("joy", 30, 1, model=trained([Clip(HeadMotion.at_rate(tone, 30), "joy") for tone in tones]))
     assert 0.3 < speed(motion).mean() / speed(np.array(tones)).mean() < 3
     assert motion[:, 2].std() < 0.5 * motion[:, 0].std()
 
 
+def test_an_axis_that_was_never_measured_stays_still():
+    clips = [Clip(restless(10, (4, 4, 0), seed=seed), "joy") for seed in range(3)]
+    assert np.abs(angles("joy", 60, 1, model=trained(clips))[:, 2]).max() < 0.5
+
+
 def test_clips_shorter_than_a_window_are_refused():
     with pytest.raises(KinemeError, match="long enough"):
-        fit_performer([Clip(take(0.5), "joy")], load_model().codebook)
+        fit_performer([Clip(restless(0.5), "joy")], load_model().codebook)
 
 
 def test_a_style_moves_like_its_take_and_keeps_the_emotions(tmp_path):
-    before, own = angles("joy", 2), take(60, amount=(0.25, 0.25, 1.2), pose=(-30, 15, 0))
+    before, own = angles("joy", 2), restless(60, (1, 1, 6), (-30, 15, 0))
     adapt_style([own], name="swayer").save(tmp_path / "swayer.kineme")
     style = load_model(tmp_path / "swayer.kineme")
 
@@ -87,7 +87,7 @@ def test_a_style_moves_like_its_take_and_keeps_the_emotions(tmp_path):
         return np.abs(np.log(speeds[0] / speeds[1])).mean()
 
     assert miss(angles("joy", 90, 1, model=style)) < 0.5 * miss(angles("joy", 90, 1))
-    assert angles("sadness", 20, model=style)[:, 0].mean() < -10 < 3 < angles("joy", 20, model=style)[:, 0].mean()
+    assert angles("sadness", 40, model=style)[:, 0].mean() < -10 < 3 < angles("joy", 40, model=style)[:, 0].mean()
     assert style.performer.style == "swayer" and load_model().credit in style.credit
     assert (angles("joy", 2) == before).all()
 

@@ -5,9 +5,9 @@ from benchmarks.measure import yardstick
 from kineme_backend.errors import KinemeError
 from kineme_backend.motion import HeadMotion
 from kineme_backend.synthesis.curves import LIMITS_DEG
-from kineme_backend.synthesis.direction import EMOTIONS, MAX_INTENSITY, Cue, Direction, Gesture
+from kineme_backend.synthesis.direction import EMOTIONS, MAX_INTENSITY, Cue, Gesture
 from kineme_backend.synthesis.generation import emotions_of, generate, redo
-from tests.synthesis.measures import angles, jerk, speed
+from tests.synthesis.measures import angles, directed, jerk, speed
 
 
 def test_a_seed_gives_one_motion_whatever_the_length():
@@ -20,7 +20,7 @@ def test_a_seed_gives_one_motion_whatever_the_length():
 @pytest.mark.parametrize(("seconds", "fps", "frames"), [(0.01, 30, 1), (0.2, 24, 5), (2, 29.97, 60), (3, 0.5, 2)])
 @pytest.mark.parametrize("loop", [False, True])
 def test_any_length_and_rate(seconds, fps, frames, loop):
-    motion = generate(Direction(seconds=seconds, fps=fps, loop=loop, stillness=0.3)).motion
+    motion = generate(directed(seconds=seconds, fps=fps, loop=loop, stillness=0.3)).motion
     assert motion.times == pytest.approx(np.arange(frames) / fps) and np.isfinite(motion.angles).all()
 
 
@@ -42,7 +42,7 @@ def test_tempo_changes_the_speed_and_not_the_range():
 
 @pytest.mark.parametrize("stillness", [0, 0.5, 1])
 def test_stillness_is_about_the_share_of_holds(stillness):
-    assert np.mean(speed(angles("joy", 60, stillness=stillness)) < 4) == pytest.approx(stillness, abs=0.12)
+    assert np.mean(speed(angles("joy", 180, stillness=stillness)) < 4) == pytest.approx(stillness, abs=0.12)
 
 
 @pytest.mark.parametrize(
@@ -75,8 +75,8 @@ def test_the_listed_emotions_are_the_shipped_ones():
 
 
 def test_redo_changes_only_its_range_and_leaves_no_bump():
-    olds = [generate(Direction("joy", 8, seed=seed)).motion.starting_at(100) for seed in range(12)]
-    news = [redo(old, 102, 106, Direction("joy", seed=50 + seed)) for seed, old in enumerate(olds)]
+    olds = [generate(directed("joy", 8, seed=seed)).motion.starting_at(100) for seed in range(12)]
+    news = [redo(old, 102, 106, directed("joy", seed=50 + seed)) for seed, old in enumerate(olds)]
     old, new = np.array([motion.angles for motion in olds]), np.array([new.motion.angles for new in news])
     assert (old[:, :61] == new[:, :61]).all() and (old[:, 180:] == new[:, 180:]).all()
     assert np.abs(old - new)[:, 90:150].mean() > 3
@@ -87,14 +87,14 @@ def test_redo_changes_only_its_range_and_leaves_no_bump():
 def test_redo_follows_cues_on_the_motions_clock_and_fills_a_gap():
     still = np.zeros((200, 3))
     still[80:120] = np.nan
-    direction = Direction(amount=(0, 0, 0), gestures=(Gesture("turn-left", 53),))
+    direction = directed(amount=(0, 0, 0), gestures=(Gesture("turn-left", 53),))
     motion = redo(HeadMotion.at_rate(still, 25, 50), 51, 57, direction).motion
     assert motion.angles[:, 1].max() > 25 and 53.4 < motion.times[motion.angles[:, 1].argmax()] < 54.4
 
 
 def test_redo_keeps_a_pose_beyond_the_limits_without_a_jump():
     turned = HeadMotion.at_rate(np.tile([0, 100.0, 0], (300, 1)), 30)
-    assert speed(redo(turned, 1, 9, Direction(amount=(0, 0, 0))).motion.angles).max() < 150
+    assert speed(redo(turned, 1, 9, directed(amount=(0, 0, 0))).motion.angles).max() < 150
 
 
 @pytest.mark.parametrize("times", [(3, 2), (20, 30), (1, 1), (np.nan, 2), (1, np.nan)])
@@ -105,7 +105,7 @@ def test_redo_refuses_a_range_without_frames(times):
 
 def test_it_passes_for_recorded(shared):
     real, emotions, _ = yardstick("corpus").read_manifest(shared / "corpora/mpi/manifest.csv")
-    ours = [angles(str(emotion), 15, 1, seed) for seed, emotion in enumerate(emotions[::8])]
+    ours = [angles(str(emotion), 15, 1, seed) for seed, emotion in enumerate(emotions[::3])]
     figures = yardstick("realism").score(ours, real)
     assert figures["frechet"] <= 1 and figures["detector"] <= 0.68
     assert figures["hellinger"] <= 0.06 and 0.8 <= figures["jerk"] <= 1.2

@@ -5,10 +5,11 @@ from scipy.stats import multivariate_normal
 
 from kineme_backend.synthesis.learning import descend, mixture_loss, network_gradients
 from kineme_backend.synthesis.network import COLUMNS, LINKS, MEANS, OUTPUTS, ROWS, SIZE, SPREADS
+from tests.seeds import seeded
 
 
 def test_the_loss_is_scipys_mixture_of_gaussians():
-    rng = np.random.default_rng(0)
+    rng = seeded(0)
     gaussians, target = rng.normal(0, 0.3, (3, OUTPUTS)), rng.normal(size=SIZE)
     densities = []
     for gaussian in gaussians:
@@ -21,7 +22,7 @@ def test_the_loss_is_scipys_mixture_of_gaussians():
 
 
 def test_the_gradients_are_the_finite_differences():
-    rng = np.random.default_rng(1)
+    rng = seeded(1)
     weights = [rng.normal(0, 0.15, shape) for shape in [(5, 8), (9, 8), (9, 8), (9, 2 * OUTPUTS)]]
     inputs, targets = rng.normal(size=(20, 5)), rng.normal(size=(20, SIZE))
     for matrix, gradient in zip(weights, network_gradients(weights, inputs, targets)[1], strict=True):
@@ -33,7 +34,7 @@ def test_the_gradients_are_the_finite_differences():
 
 
 def test_descent_solves_an_ill_conditioned_regression():
-    rng = np.random.default_rng(2)
+    rng = seeded(2)
     inputs, truth = rng.normal(size=(200, 6)).cumsum(axis=1), rng.uniform(-1, 1, (6, 4))
     found = np.zeros_like(truth)
     descend([found], lambda: [inputs.T @ inputs @ (found - truth) / 200], 400, 0.05, "Testing")

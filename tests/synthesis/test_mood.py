@@ -7,7 +7,7 @@ from kineme_backend.errors import KinemeError
 from kineme_backend.synthesis.direction import Cue, Direction, Gesture
 from kineme_backend.synthesis.generation import generate, is_emotion
 from kineme_backend.synthesis.traits import Cast, load_traits
-from tests.synthesis.measures import angles, jerk, speed
+from tests.synthesis.measures import angles, directed, jerk, speed
 
 
 def test_intensity_0_is_neutral():
@@ -26,20 +26,20 @@ def test_a_models_own_names_come_before_synonyms():
 
 
 def test_more_intensity_is_more_of_the_emotion():
-    sad, glad = ([angles(emotion, 60, intensity) for intensity in (1, 2, 3)] for emotion in ("sadness", "joy"))
+    sad, glad = ([angles(emotion, 180, intensity) for intensity in (1, 2, 3)] for emotion in ("sadness", "joy"))
     assert (np.diff([motion[:, 0].mean() for motion in sad]) < -8).all()
     assert (np.diff([motion[:, 0].mean() for motion in glad]) > 3).all()
     assert speed(glad[1]).mean() > 2 * speed(sad[1]).mean() > 2 * speed(sad[2]).mean()
 
 
 def test_a_blend_lies_between_its_emotions():
-    sad, blend, proud = (angles(emotion, 40)[:, 0].mean() for emotion in ("sad", "sad+proud", "proud"))
+    sad, blend, proud = (angles(emotion, 200)[:, 0].mean() for emotion in ("sad", "sad+proud", "proud"))
     assert blend == pytest.approx((sad + proud) / 2, abs=3)
 
 
 def test_a_timeline_changes_emotion_on_time_and_smoothly():
     timeline = (Cue(0, 3, "pride"), Cue(3, 6, "sad"), Cue(8, 10, "sad", intensity=0))
-    performances = [generate(Direction("pride", timeline=timeline, seed=seed)) for seed in range(12)]
+    performances = [generate(directed("pride", timeline=timeline, seed=seed)) for seed in range(40)]
     spans = [(span.start, span.end, span.label) for span in performances[0].emotions]
     assert spans == [(0, 3, "pride"), (3, 6, "sadness"), (6, 8, "pride"), (8, 10, "neutral")]
     motions = np.array([performance.motion.angles for performance in performances])
@@ -49,7 +49,7 @@ def test_a_timeline_changes_emotion_on_time_and_smoothly():
 
 
 def test_a_timeline_that_is_over_before_the_clip_still_gives_one():
-    assert len(generate(Direction(timeline=(Cue(-5, -1, "joy"),))).motion) == 300
+    assert len(generate(directed(timeline=(Cue(-5, -1, "joy"),))).motion) == 300
 
 
 @pytest.mark.parametrize("text", ["emotion,pitch,yaw\nsad,20,\n", "\ufeffEmotion; Pitch (deg)\r\nSadness;20,0\r\n\r\n"])
@@ -105,7 +105,7 @@ def test_labels_that_are_not(text):
 )
 def test_bad_controls_are_refused(controls):
     with pytest.raises(KinemeError):
-        angles(**controls)
+        generate(Direction(**controls))
 
 
 def test_marker_names_as_gestures():

@@ -51,7 +51,7 @@ def test_the_head_beats_on_the_stress(tmp_path):
     sound = write_voice(tmp_path / "stressed.wav", stress_s=2.125)
     stresses = hear([Sound(sound)]).stresses
     assert stresses[stresses[:, 1].argmax(), 0] == pytest.approx(2.125, abs=0.03)
-    pitch = np.mean([angles("sadness", 3, seed=seed, audio=sound)[:, 0] for seed in range(12)], axis=0)
+    pitch = np.mean([angles("sadness", 3, seed=seed, audio=sound)[:, 0] for seed in range(40)], axis=0)
     assert (pitch[56] + pitch[72]) / 2 - pitch[64] > 1.5
 
 
@@ -70,7 +70,9 @@ def test_a_listener_is_quieter_and_nods_as_phrases_end(voice):
 
 def test_silence_rests_the_head(tmp_path):
     soundfile.write(tmp_path / "silent.wav", np.zeros(80_000), 8000)
-    assert speed(angles("joy", audio=tmp_path / "silent.wav")).mean() < 0.5 * speed(angles("joy")).mean()
+    silent = np.array([angles("joy", seed=seed, audio=tmp_path / "silent.wav") for seed in range(10)])
+    free = np.array([angles("joy", seed=seed) for seed in range(10)])
+    assert speed(silent).mean() < 0.5 * speed(free).mean()
 
 
 def test_a_changed_file_is_heard_again(tmp_path):

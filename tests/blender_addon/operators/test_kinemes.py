@@ -7,6 +7,7 @@ from kineme_backend.model import load_model
 from kineme_backend.motion import HeadMotion
 from tests.blender_addon.scene.rigs import skin
 from tests.blender_addon.watching import played
+from tests.seeds import SEED
 
 CODEBOOK = load_model().codebook
 TURNS = CODEBOOK.waveforms[:, -1, 1] - CODEBOOK.waveforms[:, 0, 1]
@@ -46,8 +47,8 @@ def test_a_sequence_plays_in_its_order(ops, hero):
 
 def test_a_replay_moves_a_stand_in_like_the_take_and_goes_without_trace(ops, hero):
     skin(hero)
-    bpy.context.scene.frame_end = 240
-    ops.generate(emotion="joy")
+    bpy.context.scene.frame_end = 1200
+    ops.generate(emotion="joy", seed=SEED)
     take, objects = played(hero), set(bpy.data.objects)
     ops.replay()
     ops.replay()
@@ -55,7 +56,7 @@ def test_a_replay_moves_a_stand_in_like_the_take_and_goes_without_trace(ops, her
     assert len(bpy.data.objects) == 4 and twin.children[0].find_armature() == twin
     assert twin.matrix_world.translation.x > 0
 
-    moves = [(angles[12:220] - angles[:208]).ravel() for angles in (take, played(twin))]
+    moves = [(angles[12:1180] - angles[:1168]).ravel() for angles in (take, played(twin))]
     assert np.corrcoef(moves)[0, 1] > 0.5
     ops.remove_stand_in()
     assert not [action for action in bpy.data.actions if "Stand-in" in action.name]

@@ -11,11 +11,12 @@ from kineme_backend.model import load_model
 from kineme_backend.synthesis.direction import Direction
 from kineme_backend.synthesis.generation import generate
 from tests.blender_addon.watching import played
+from tests.seeds import SEED
 
 
 def test_a_trained_model_is_saved_chosen_and_used(ops, hero, tmp_path):
     for seed, emotion in enumerate(["calm", "wild"] * 5):
-        motion = generate(Direction("sadness" if emotion == "calm" else "anger", 8, seed=seed)).motion
+        motion = generate(Direction("sadness" if emotion == "calm" else "anger", 8, seed=SEED + seed)).motion
         write_motion(motion, tmp_path / "my takes" / emotion / f"{seed}.csv")
     (tmp_path / "models").mkdir()
     (tmp_path / "models/Moods.kineme").write_text("earlier work")
@@ -36,11 +37,11 @@ def test_a_trained_model_is_saved_chosen_and_used(ops, hero, tmp_path):
 
 
 def test_a_style_takes_after_the_character_s_motion(ops, hero):
-    ops.generate(frame_end=1500, amount=(1, 0.2, 0.2))
+    ops.generate(frame_end=1500, amount=(1, 0.2, 0.2), seed=SEED)
     ops.learn_style(name="Nodder")
-    ops.generate(frame_end=480, seed=1)
+    ops.generate(frame_end=480, seed=SEED + 1)
     styled = played(hero, range(1, 480, 4)).std(axis=0)
-    plain = generate(Direction(seconds=20, seed=1), load_model()).motion.angles.std(axis=0)
+    plain = generate(Direction(seconds=20, seed=SEED + 1), load_model()).motion.angles.std(axis=0)
     assert styled[1] / styled[0] < 0.6 * plain[1] / plain[0]
 
 
