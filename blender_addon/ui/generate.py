@@ -88,6 +88,8 @@ class KINEME_PT_dialogue(Detail, bpy.types.Panel):
             column.prop_search(settings, "sound_strip", editor, strips_attribute(), icon="SOUND")
         if settings.dialogue != "NONE":
             column.prop(settings, "listening")
+        if settings.dialogue == "FILE":
+            paragraph(self.layout, "To hear this file too, add it in the Video Sequencer.")
 
 
 class KINEME_UL_gestures(bpy.types.UIList):
@@ -107,6 +109,7 @@ class KINEME_PT_gestures(Detail, bpy.types.Panel):
             column = self.column(align=True)
             for name in ("kind", "frame", "size", "repeats"):
                 column.prop(gesture, name)
+            paragraph(self.layout, "Press Generate to see a change.")
         self.column().prop(settings, "marker_gestures")
         if settings.marker_gestures:
             paragraph(self.layout, "Name markers like nod, shake x3, tilt left or turn right size=1.5.")

@@ -1,6 +1,6 @@
-"""Install the extension into a fresh Blender on a virtual screen, and take the pictures in docs/animators.md.
+"""Install the extension into a fresh Blender on a virtual screen, and take the pictures of the animators' pages.
 
-Needs Linux with xvfb-run. Example: python -m tools.screenshots --blender blender --zip dist/kineme-*.zip
+Needs Linux with xvfb-run and espeak-ng. Example: python -m tools.screenshots --blender blender --zip dist/kineme-*.zip
 """
 
 import argparse
@@ -10,16 +10,19 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kineme_backend.formats import write_motion
-from kineme_backend.synthesis.direction import Direction
-from kineme_backend.synthesis.generation import generate
+from kineme_backend import Direction, generate, write_motion
 
 ROOT = Path(__file__).parents[2]
 WIDTH, HEIGHT = 1400, 900
 EMOTIONS = ("anger", "joy", "sadness")
+LINE = "I looked everywhere for you. The station, the harbour, even the old school. And yes, here you are at last!"
 
 
-def write_inputs(folder: Path) -> None:
+def write_line(folder: Path) -> None:
+    subprocess.run(["espeak-ng", "-s", "140", "-w", folder / "line.wav", LINE], check=True)
+
+
+def write_takes(folder: Path) -> None:
     """A take to import, and takes to train on."""
     write_motion(generate(Direction("joy", seconds=12, intensity=1.5, seed=3)).motion, folder / "take.bvh")
     for seed in range(30):
@@ -27,26 +30,17 @@ def write_inputs(folder: Path) -> None:
         write_motion(generate(Direction(emotion, seconds=20, seed=seed)).motion, folder / f"takes/{emotion}/{seed}.csv")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser("python -m tools.screenshots", description=__doc__)
-    parser.add_argument("--blender", default="blender", help="a Blender with a window")
-    parser.add_argument("--zip", type=Path, required=True, help="the extension, built for that Blender")
-    parser.add_argument("-o", "--output", type=Path, default=ROOT / "docs/images", help="default: docs/images")
-    options = parser.parse_args()
-    options.output.mkdir(parents=True, exist_ok=True)
+TOURS = {"tutorial": write_line, "panels": write_takes}
+"""The modules of this package that have a `tour`, and what writes the files that each one opens."""
+
+
+def run_tour(name: str, blender: str, extension: Path, output: Path) -> int:
+    """Returns Blender's exit status."""
     with TemporaryDirectory() as scratch:
-        write_inputs(Path(scratch))
-        settings = os.environ | {"BLENDER_USER_RESOURCES": f"{scratch}/user"}
-        install = [
-            "--command",
-            "extension",
-            "install-file",
-            "--repo",
-            "user_default",
-            "--enable",
-            options.zip.resolve(),
-        ]
-        subprocess.run([options.blender, *install], env=settings, check=True)
+        TOURS[name](Path(scratch))
+        settings = os.environ | {"BLENDER_USER_RESOURCES": f"{scratch}/.blender"}
+        install = ["--command", "extension", "install-file", "--repo", "user_default", "--enable", str(extension)]
+        subprocess.run([blender, *install], env=settings, check=True)
         screen = [
             "xvfb-run",
             "--auto-servernum",
@@ -54,11 +48,23 @@ def main() -> None:
             f"-screen 0 {WIDTH}x{HEIGHT}x24 -nocursor -fbdir {scratch}",
         ]
         window = ["--enable-event-simulate", "--window-geometry", "0", "0", str(WIDTH), str(HEIGHT)]
-        folders = [scratch, str(options.output.resolve())]
-        start = f"import sys; sys.path.append({str(ROOT / 'tools')!r}); from screenshots import tour, window;"
-        start += f"window.run(tour.tour, *{folders!r})"
-        command = [*screen, options.blender, *window, "--python-exit-code", "1", "--python-expr", start]
-        sys.exit(subprocess.run(command, env=settings, cwd=scratch, timeout=1800).returncode)
+        start = f"import sys; sys.path.append({str(ROOT / 'tools')!r}); from screenshots import {name}, window;"
+        start += f"window.run({name}.tour, {scratch!r}, {str(output)!r})"
+        command = [*screen, blender, *window, "--python-exit-code", "1", "--python-expr", start]
+        return subprocess.run(command, env=settings, cwd=scratch, timeout=1800).returncode
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m tools.screenshots", description=__doc__)
+    parser.add_argument("--blender", default="blender", help="a Blender with a window")
+    parser.add_argument("--zip", type=Path, required=True, help="the extension, built for that Blender")
+    parser.add_argument("--only", choices=list(TOURS), help="docs/tutorial-animator.md or docs/animators.md alone")
+    parser.add_argument("-o", "--output", type=Path, default=ROOT / "docs/images", help="default: docs/images")
+    options = parser.parse_args()
+    options.output.mkdir(parents=True, exist_ok=True)
+    for name in [options.only] if options.only else TOURS:
+        if status := run_tour(name, options.blender, options.zip.resolve(), options.output.resolve()):
+            sys.exit(status)
 
 
 if __name__ == "__main__":

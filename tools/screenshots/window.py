@@ -15,6 +15,10 @@ Steps = Iterator[None]
 PAUSE_S = 0.15
 
 
+def character() -> Any:
+    return bpy.data.objects.get("Kineme Character")
+
+
 class Window:
     def __init__(self, scratch: Path, output: Path) -> None:
         self.scratch, self.output = scratch, output
@@ -30,7 +34,10 @@ class Window:
 
     @property
     def view(self) -> Any:
-        return next(area for area in self.window.screen.areas if area.type == "VIEW_3D")
+        return self.area("VIEW_3D")
+
+    def area(self, kind: str) -> Any:
+        return next((area for area in self.window.screen.areas if area.type == kind), None)
 
     def region(self, kind: str) -> Any:
         return next(region for region in self.view.regions if region.type == kind)
@@ -40,7 +47,8 @@ class Window:
 
     def settle(self, redraws: int = 4) -> Steps:
         for _ in range(redraws):
-            self.view.tag_redraw()
+            for area in self.window.screen.areas:
+                area.tag_redraw()
             yield
 
     def until(self, what: str, done: Callable[[], object], seconds: float = 60) -> Steps:
@@ -54,7 +62,10 @@ class Window:
     def point(self, kind: str, across: float, down: int) -> Steps:
         """Move the mouse to a share of a region's width, this many pixels under its top."""
         region = self.region(kind)
-        self._mouse = {"x": round(region.x + across * region.width), "y": region.y + region.height - down}
+        yield from self._move(round(region.x + across * region.width), region.y + region.height - down)
+
+    def _move(self, x: int, y: int) -> Steps:
+        self._mouse = {"x": x, "y": y}
         for _ in range(2):
             self.window.event_simulate("MOUSEMOVE", "NOTHING", **self._mouse)
             yield
@@ -65,9 +76,42 @@ class Window:
             yield
         yield
 
+    def click_at(self, x: int, y: int) -> Steps:
+        """Pixels from the window's top left corner, for what lies outside the 3D view."""
+        yield from self._move(x, self.window.height - y)
+        yield from self.press("LEFTMOUSE")
+
     def click(self, kind: str, across: float, down: int) -> Steps:
         yield from self.point(kind, across, down)
         yield from self.press("LEFTMOUSE")
+        yield from self.settle(2)
+
+    def choose(self, across: float, down: int, key: str) -> Steps:
+        """Open a menu in the sidebar, and pick an entry by its underlined letter."""
+        yield from self.click("UI", across, down)
+        yield from self.press(key)
+
+    def enter(self, across: float, down: int, number: int) -> Steps:
+        """Type into a field in the sidebar."""
+        yield from self.click("UI", across, down)
+        for digit in str(number):
+            self.window.event_simulate(f"NUMPAD_{digit}", "PRESS", unicode=digit, **self._mouse)
+            yield
+        yield from self.press("RET")
+
+    def browse(self, name: str) -> Steps:
+        """Wait for the file browser, and name a file of the scratch folder in it."""
+        yield from self.until("the file browser opens", lambda: self.area("FILE_BROWSER"), 10)
+        parameters = self.area("FILE_BROWSER").spaces.active.params
+        parameters.directory, parameters.filename = bytes(self.scratch), name
+        yield
+
+    def accept(self) -> Steps:
+        """Press the file browser's own button."""
+        with bpy.context.temp_override(window=self.window, area=self.area("FILE_BROWSER")):
+            bpy.ops.file.execute()
+        yield from self.until("the file browser closes", lambda: not self.area("FILE_BROWSER"), 10)
+        yield from self.settle()
 
     def raise_timeline(self, pixels: int) -> Steps:
         """Drag the edge between the view and the timeline, which shows markers only if it is tall enough."""
@@ -126,6 +170,7 @@ class Window:
 def run(tour: Callable[[Window], Steps], scratch: str, output: str) -> None:
     bpy.context.preferences.view.show_splash = False
     bpy.context.preferences.view.smooth_view = 0
+    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
     window = Window(Path(scratch), Path(output))
     steps, errors = tour(window), []
 

@@ -1,18 +1,13 @@
 """Inside Blender: from an empty scene through every panel. It fails if a step does not do what it should."""
 
 import sys
-from typing import Any
 
 import bpy
 
-from .window import Steps, Window
+from .window import Steps, Window, character
 
 ADD_BUTTON, GENERATE_BUTTON = 50, 327
 """Pixels under the top of the sidebar."""
-
-
-def character() -> Any:
-    return bpy.data.objects.get("Kineme Character")
 
 
 def head_pose() -> tuple[float, ...]:
@@ -104,24 +99,11 @@ def importing(ui: Window) -> Steps:
 
 def browsing(ui: Window) -> Steps:
     """Out and in again through the file browser."""
-
-    def choose(name: str) -> Steps:
-        yield from ui.until("the file browser opens", browser, 10)
-        parameters = browser().spaces.active.params
-        parameters.directory, parameters.filename = bytes(ui.scratch), name
-        yield
-        with bpy.context.temp_override(window=ui.window, area=browser()):
-            bpy.ops.file.execute()
-        yield from ui.until("and closes", lambda: not browser(), 10)
-
-    def browser() -> Any:
-        return next((area for area in ui.window.screen.areas if area.type == "FILE_BROWSER"), None)
-
-    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
     for operator in ("export_motion", "import_motion"):
         with ui.inside("UI"):
             getattr(bpy.ops.kineme, operator)("INVOKE_DEFAULT", True)
-        yield from choose("out.bvh")
+        yield from ui.browse("out.bvh")
+        yield from ui.accept()
     yield from ui.until("the export is imported", lambda: character().kineme.imported_from.endswith("out.bvh"), 20)
 
 
