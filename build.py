@@ -105,9 +105,10 @@ def main() -> None:
     parser.add_argument("--lstm", action="store_true", help="also install PyTorch, which trains the LSTM")
     parser.add_argument(
         "command",
-        choices=["setup", "demo", "test", "extension", "assets"],
+        choices=["setup", "demo", "test", "extension", "reference", "assets"],
         help="setup: only set up. demo: write a video and a .blend to demo/. test: run ruff, mypy and pytest. "
-        "extension: build Blender's zip in dist/. assets: rebuild the character and the model from their data.",
+        "extension: build Blender's zip in dist/. reference: write docs/reference from the code. "
+        "assets: rebuild the character and the model from their data.",
     )
     parser.add_argument("more", nargs=argparse.REMAINDER, help="passed on to pytest or the extension's builder")
     options = parser.parse_args()
@@ -125,6 +126,8 @@ def main() -> None:
         run(python, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", *options.more, **threads)
     elif options.command == "extension":
         run(python, "-m", "tools.extension", *options.more)
+    elif options.command == "reference":
+        run(python, "-m", "tools.reference")
     else:
         run(python, "-m", "tools.character")
         run(python, "-m", "tools.default_model")

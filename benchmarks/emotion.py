@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from kineme_backend.api.training import SHIPPED_EMOTIONS
 from kineme_backend.formats import read_corpus, write_motion
 from kineme_backend.motion import HeadMotion
-from kineme_backend.training import SHIPPED_EMOTIONS
 
 from .measure import KINEME, SHARED, process, table
 

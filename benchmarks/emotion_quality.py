@@ -7,14 +7,14 @@ from typing import get_args
 
 import numpy as np
 
-from kineme_backend.analysis import UNCERTAIN, analyze
-from kineme_backend.emotion.choices import Method
-from kineme_backend.emotion.evaluation import evaluate
-from kineme_backend.emotion.metrics import Scores, score
-from kineme_backend.emotion.settings import TrainingSettings
+from kineme_backend.api.analysis import analyze
+from kineme_backend.api.training import SHIPPED_EMOTIONS, fit_shipped_recogniser
+from kineme_backend.emotion.calibration import UNCERTAIN
+from kineme_backend.emotion.settings import Method, TrainingSettings
+from kineme_backend.evaluation.metrics import Scores, score
+from kineme_backend.evaluation.recognition import evaluate
 from kineme_backend.formats import read_corpus
 from kineme_backend.kinemes.discovery import fit_codebook
-from kineme_backend.training import SHIPPED_EMOTIONS, fit_shipped_recogniser
 
 from .measure import SHARED, table, yardstick
 

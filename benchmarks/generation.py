@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import soundfile
 
+from kineme_backend.api.generation import generate
+from kineme_backend.api.style import adapt_style
 from kineme_backend.synthesis.direction import Cue, Direction, Gesture
-from kineme_backend.synthesis.generation import generate
-from kineme_backend.synthesis.style import adapt_style
 
 from .measure import KINEME, process, seconds, table
 

@@ -10,16 +10,16 @@ import numpy as np
 import soundfile
 from scipy.ndimage import gaussian_filter1d
 
-from kineme_backend.arrays import Array
+from kineme_backend.api.generation import emotions_of, generate, perform, redo
+from kineme_backend.api.style import adapt_style
+from kineme_backend.core.arrays import Array
 from kineme_backend.corpus import Clip
 from kineme_backend.model import Model, load_model
 from kineme_backend.motion import HeadMotion
 from kineme_backend.spans import span_at
-from kineme_backend.synthesis.curves import LIMITS_DEG
-from kineme_backend.synthesis.direction import DEFAULT_INTENSITY, EMOTIONS, MAX_INTENSITY, Cue, Direction
-from kineme_backend.synthesis.fitting import fit_performer
-from kineme_backend.synthesis.generation import generate, perform, redo
-from kineme_backend.synthesis.style import adapt_style
+from kineme_backend.synthesis.direction import MAX_INTENSITY, Cue, Direction
+from kineme_backend.synthesis.generator.curves import LIMITS_DEG
+from kineme_backend.synthesis.training.fitting import fit_performer
 from tools.default_model import PERFORMER_ROUNDS, fit_kinemes
 
 from .measure import SHARED, table, yardstick
@@ -97,8 +97,8 @@ def realism() -> None:
     still = recorded(idle)
     rows_idle = (
         ["Half of the people, against the other half", *scores(*(recorded(people(idle, side)) for side in (0, 1)))],
-        ["Kineme, idle", *scores(generated(["idle"] * 200, DEFAULT_INTENSITY), still)],
-        ["Kineme, neutral", *scores(generated(["neutral"] * 200, DEFAULT_INTENSITY), still)],
+        ["Kineme, idle", *scores(generated(["idle"] * 200, Direction.intensity), still)],
+        ["Kineme, neutral", *scores(generated(["neutral"] * 200, Direction.intensity), still)],
     )
     table("Realism against ReActIdle", ("Motion", *REALISM), rows_idle)
 
@@ -137,10 +137,10 @@ def legibility() -> None:
 
     def rows() -> Iterator[list[object]]:
         yield row("MPI's own clips", {e: recorded([clip for clip in mpi if clip.emotion == e]) for e in FOUR})
-        for intensity in (1, DEFAULT_INTENSITY, MAX_INTENSITY):
+        for intensity in (1, Direction.intensity, MAX_INTENSITY):
             yield row(f"Kineme, intensity {intensity:g}", {e: generated([e] * 50, intensity) for e in FOUR})
-        everything = {emotion: generated([emotion] * 30, DEFAULT_INTENSITY) for emotion in EMOTIONS}
-        yield row(f"Kineme, intensity {DEFAULT_INTENSITY:g}, all {len(EMOTIONS)} emotions", everything)
+        everything = {emotion: generated([emotion] * 30, Direction.intensity) for emotion in emotions_of()}
+        yield row(f"Kineme, intensity {Direction.intensity:g}, all {len(emotions_of())} emotions", everything)
 
     table(f"Legibility of {', '.join(FOUR)}", ("Motion", "stranger", "distinct", "dynamics", "frechet"), rows())
 
@@ -162,7 +162,7 @@ def kinemes() -> None:
     count = len(codebook.names)
     cases = {
         "Sampled, intensity 1": sampled(1),
-        f"Sampled, intensity {DEFAULT_INTENSITY:g}": sampled(DEFAULT_INTENSITY),
+        f"Sampled, intensity {Direction.intensity:g}": sampled(Direction.intensity),
         "Given: one kineme": given([[kineme] for kineme in range(count)] * 8),
         "Given: a recording's sequence": given([codebook.encode(clip.motion).ids for clip in corpus("mpi")[::15]]),
         "Given: a random sequence": given(rng.integers(count, size=(50, 8))),
@@ -245,7 +245,7 @@ def hours() -> None:
         return [emotion, sound, *ranges, np.median(speed(angles)), speed(angles).max(), drift]
 
     header = ("Emotion", "Finite, within limits", "Pitch", "Yaw", "Roll", "Median deg/s", "Top deg/s", "Drift, deg")
-    table(f"An hour at intensity {MAX_INTENSITY:g}", header, map(row, EMOTIONS))
+    table(f"An hour at intensity {MAX_INTENSITY:g}", header, map(row, emotions_of()))
 
 
 def style() -> None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from kineme_backend.kinemes.baum_welch import fit_hmms
 from kineme_backend.kinemes.discovery import fit_codebook
+from kineme_backend.kinemes.hmm_fitting import fit_hmms
 from kineme_backend.kinemes.settings import CodebookSettings
 from kineme_backend.motion import HeadMotion
 

@@ -17,13 +17,14 @@ import cv2
 import numpy as np
 
 from benchmarks.measure import KINEME, SHARED, process, table
+from kineme_backend.api.render_settings import RenderSettings
+from kineme_backend.api.rendering import render
+from kineme_backend.media.frames import read_frames
+from kineme_backend.media.writer import write_video
 from kineme_backend.motion import AXES, HeadMotion
-from kineme_backend.rendering import RenderSettings, render
-from kineme_backend.video.face_models import WHEEL, face_model_folder
-from kineme_backend.video.frames import read_frames
-from kineme_backend.video.jitter import remove_jitter
-from kineme_backend.video.tracking import track
-from kineme_backend.video.writer import write_video
+from kineme_backend.tracking.face_models import WHEEL, face_model_folder
+from kineme_backend.tracking.jitter import remove_jitter
+from kineme_backend.tracking.poses import track
 
 WEBCAM = SHARED / "samples/video/cap12_edit.mp4"
 PEER = Path(__file__).parents[1] / "build/mediapipe"

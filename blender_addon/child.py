@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kineme_backend.child_environment import child_environment
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
+from kineme_backend.parallel.environment import child_environment
 
 ERROR_PREFIX = "kineme: "
 running: list["Child"] = []

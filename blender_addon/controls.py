@@ -1,15 +1,29 @@
-"""Controls that both a panel and an operator have, each declared once."""
+"""Controls that both a panel and an operator have. Those that are the backend's options come from its settings."""
 
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 
+from kineme_backend.core.options import Option, options_of
+from kineme_backend.formats.options import ReadOptions
 from kineme_backend.retarget.settings import LAST_FRAME, LayerSettings
-from kineme_backend.synthesis.direction import DEFAULT_INTENSITY, GESTURES, MAX_INTENSITY, Direction
+from kineme_backend.synthesis.direction import Direction, Gesture
 
 OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 """A production's rig is often a library override, on which any other property is locked and is not saved."""
+AUTOMATIC, UNSET = "AUTO", {int: -1, float: 0}
+RENAMED = {"source_up": "up", "source_forward": "forward"}
+"""The options whose property has another name."""
+
+# The scene's frames and rate, and the lists, stand in for what is left out.
+DIRECTION = options_of(Direction, without=("seconds", "fps", "kinemes"))
+FEELING = [option for option in DIRECTION if option.name in ("emotion", "intensity")]
+KEYING = options_of(LayerSettings, without=("start_frame",))
+GESTURE = options_of(Gesture, without=("time",))
+READING = options_of(ReadOptions, without=("flip", "neutral"))
 
 
 def control(kind: Any, name: str, description: str, **details: Any) -> Any:
@@ -42,22 +56,71 @@ def path(name: str, description: str) -> Any:
     return control(StringProperty, name, description, subtype="FILE_PATH", options=relative)
 
 
+def property_name(option: Option) -> str:
+    return RENAMED.get(option.name, option.name)
+
+
+def _property(option: Option) -> Any:
+    """Blender has no None, so where that is the default, a value that means nothing else stands for it."""
+    name = option.label or property_name(option).replace("_", " ").title()
+    description, is_optional = option.help.removesuffix("."), option.default is None
+    if option.choices:
+        items = [(value, value.replace("-", " ").title() if len(value) > 2 else value, "") for value in option.choices]
+        return choice(name, description, *[(AUTOMATIC, "Automatic", "As the file shows")] * is_optional, *items)
+    if option.kind is Path:
+        return path(name, description)
+    if option.kind is bool:
+        return switch(name, description, bool(option.default))
+    if option.kind not in UNSET:
+        return text(name, description, option.default or "")
+    low, default = (UNSET[option.kind],) * 2 if is_optional else (option.low, option.default)
+    description += f". {low} leaves it out" * is_optional
+    if option.kind is int:
+        return control(IntProperty, name, description, default=default, min=low, max=min(option.high, 2**31 - 1))
+    shown = option.slider_end or option.high
+    limits = {"default": default, "min": low, "max": option.high, "soft_max": shown}
+    if option.count:
+        return control(FloatVectorProperty, name, description, **limits)
+    return control(FloatProperty, name, description, subtype="FACTOR" if shown <= 5 else "NONE", **limits)
+
+
+def with_options(options: Iterable[Option]) -> Callable[[type], type]:
+    """Give a class of controls a property for each option."""
+
+    def decorate(controls: type) -> type:
+        controls.__annotations__ |= {property_name(option): _property(option) for option in options}
+        return controls
+
+    return decorate
+
+
+def values_of(controls: Any, options: Iterable[Option]) -> dict[str, Any]:
+    """What the properties of these options hold, as their settings class takes it."""
+    return {option.field: _value(option, getattr(controls, property_name(option))) for option in options}
+
+
+def _value(option: Option, held: Any) -> Any:
+    if option.default is None and option.kind is not bool and held in ("", AUTOMATIC, UNSET.get(option.kind)):
+        return None
+    if option.kind is Path:
+        return bpy.path.abspath(held)
+    return tuple(held) if option.count else option.read(held) if isinstance(held, str) else held
+
+
 def names(*groups: type) -> list[str]:
     """The properties of some of the classes below."""
     return [name for group in groups for name in group.__annotations__]
 
 
+@with_options(FEELING)
 class Feeling:
-    emotion: text("Emotion", "A name, a synonym, or a blend such as joy:2+surprise:1", "neutral")
-    intensity: number(
-        "Intensity", "0 is neutral, 1 is as recorded, and more exaggerates", DEFAULT_INTENSITY, 0, MAX_INTENSITY
-    )
+    pass
 
 
+@with_options(option for option in DIRECTION if option not in FEELING)
 class Directing:
     blend_with: text("Blend With", "A second emotion to mix in")
     blend: number("Blend", "The second emotion's share", 0.5, 0, 1)
-    seed: control(IntProperty, "Seed", "Each seed gives another take", min=0)
     timeline: choice(
         "Changes",
         "Where changes of emotion come from. The main emotion plays wherever they give none",
@@ -67,12 +130,6 @@ class Directing:
         ("FILE", "File", "A span file: start, end, label, in seconds from the start of the motion"),
     )
     timeline_file: path("File", "A span CSV with the columns start, end and label")
-    transition: number("Transition", "Seconds that a change of emotion takes", Direction.transition_s, 0, 10, "NONE")
-    amount: control(FloatVectorProperty, "Amount", "Scales pitch, yaw and roll", default=Direction.amount, min=0, max=3)
-    tempo: number("Tempo", "2 plays the same movements twice as fast", Direction.tempo, 0.25, 4)
-    stillness: number("Stillness", "The share of the time for which the head is held", Direction.stillness, 0, 1)
-    loop: switch("Loop", "Make the last frame lead smoothly into the first")
-    table: path("Own Table", "A CSV of posture and energy for each emotion, whose rows replace the shipped ones")
     dialogue: choice(
         "Sound",
         "Speech for the head to follow",
@@ -81,19 +138,21 @@ class Directing:
         ("FILE", "File", "A sound file that begins with the motion"),
     )
     sound_strip: text("Strip", "This character's strip. If empty, all that are not muted")
-    audio: path("File", "A sound file that begins with the motion")
-    listening: switch("Listening", "Hear the dialogue rather than speak it: quieter, with nods at the ends of phrases")
     marker_gestures: switch("From Markers", "Also make a gesture at each marker named like nod, shake x3 or turn left")
 
 
+@with_options(KEYING)
 class Keying:
-    neck_share: number("Neck Share", "How much of the rotation the neck takes", LayerSettings.neck_share, 0, 1)
-    tolerance: number(
-        "Simplify", "Keep few, editable Bezier keys that stay within this many degrees. 0 keys every frame", 0, 0, 5
-    )
-    eyes: switch("Eyes Hold Gaze", "Turn the eye bones against the head, so that the gaze stays put")
-    look_at: text("Look At", "An object that the head turns toward")
-    look_amount: number("Influence", "How far the head turns toward the target", LayerSettings.look_amount, 0, 1)
+    pass
+
+
+@with_options(READING)
+class Reading:
+    """What a file may leave open."""
+
+
+LISTS = {"sequence": "sequence_index", "cues": "cues_index", "gestures": "gestures_index"}
+"""A character's lists, and the property that holds each one's highlighted item."""
 
 
 class Stretch:
@@ -101,11 +160,9 @@ class Stretch:
     frame_end: frame("End", "The last frame", 250)
 
 
+@with_options(GESTURE)
 class Gesturing:
-    kind: choice("Gesture", "What the head does", *((kind, kind.replace("-", " ").title(), "") for kind in GESTURES))
     frame: frame("Frame", "Where the gesture begins")
-    size: number("Size", "1 is clear but everyday", 1, 0, 4)
-    repeats: control(IntProperty, "Repeats", "How many times", default=1, min=1, max=100)
 
 
 class Picking:

@@ -4,11 +4,12 @@ from typing import Any
 
 import bpy
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.api.clips import read_timeline
+from kineme_backend.api.generation import is_emotion
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.synthesis.direction import Cue, Direction, Gesture, Sound
-from kineme_backend.synthesis.generation import is_emotion
-from kineme_backend.synthesis.writing import read_timeline
 
+from .controls import DIRECTION, GESTURE, values_of
 from .models import scene_model
 from .scene.clock import frame_rate, to_seconds
 from .scene.markers import own_markers
@@ -26,23 +27,16 @@ def direction_from(
         cues, gestures = read_timeline(_chosen(controls.timeline_file, "the span file of the emotion changes"))
     else:
         cues, gestures = tuple(_timeline(controls, scene, armature, first, last)), ()
-    return Direction(
-        emotion=blend if controls.blend_with else controls.emotion,
-        seconds=to_seconds(last + 1, scene, first),
-        intensity=controls.intensity,
-        seed=controls.seed,
-        fps=frame_rate(scene),
-        timeline=cues,
-        transition_s=controls.transition,
-        amount=tuple(controls.amount),
-        tempo=controls.tempo,
-        stillness=controls.stillness,
-        loop=controls.loop,
-        table=bpy.path.abspath(controls.table) or None,
-        audio=_sounds(controls, scene, first),
-        listening=controls.listening and controls.dialogue != "NONE",
-        gestures=(*gestures, *_gestures(controls, scene, armature, first, last)),
-    )
+    from_scene: dict[str, Any] = {
+        "emotion": blend if controls.blend_with else controls.emotion,
+        "seconds": to_seconds(last + 1, scene, first),
+        "fps": frame_rate(scene),
+        "timeline": cues,
+        "audio": _sounds(controls, scene, first),
+        "listening": controls.listening and controls.dialogue != "NONE",
+        "gestures": (*gestures, *_gestures(controls, scene, armature, first, last)),
+    }
+    return Direction(**values_of(controls, DIRECTION) | from_scene)
 
 
 def _timeline(controls: Any, scene: bpy.types.Scene, armature: bpy.types.Object, first: int, last: int) -> list[Cue]:
@@ -74,7 +68,7 @@ def _gestures(
     controls: Any, scene: bpy.types.Scene, armature: bpy.types.Object, first: int, last: int
 ) -> list[Gesture]:
     listed = armature.kineme.gestures
-    gestures = [Gesture(item.kind, to_seconds(item.frame, scene, first), item.size, item.repeats) for item in listed]
+    gestures = [Gesture(time=to_seconds(item.frame, scene, first), **values_of(item, GESTURE)) for item in listed]
     markers = own_markers(scene) if controls.marker_gestures else []
     gestures += filter(None, (Gesture.parse(name, to_seconds(frame, scene, first)) for frame, name in markers))
     return [gesture for gesture in gestures if 0 <= gesture.time <= to_seconds(last, scene, first)]

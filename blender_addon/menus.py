@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 
 from .models import saved_models, scene_model
 
@@ -53,7 +53,7 @@ def _menu(attribute: str, holder: Holder, choices: Callable[[], list[Choice]], n
 
 
 def _emotions() -> list[Choice]:
-    from kineme_backend.synthesis.generation import emotions_of
+    from kineme_backend.api.generation import emotions_of
 
     return [(name, name.capitalize(), "NONE") for name in emotions_of(scene_model(bpy.context.scene))]
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import bpy
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 
 from .preferences import preference
 

@@ -5,20 +5,17 @@ from typing import Any
 
 import bpy
 
-from kineme_backend.analysis import Analysis, analyze
+from kineme_backend.api.analysis import Analysis, analyze
+from kineme_backend.api.generation import Performance, redo
 from kineme_backend.motion import HeadMotion
 from kineme_backend.retarget.settings import LayerSettings
 from kineme_backend.synthesis.direction import Direction
-from kineme_backend.synthesis.generation import Performance, redo
 
-from .controls import Keying, names
+from .controls import KEYING, values_of
 from .models import scene_model
 from .scene.clock import to_frames, to_seconds
 from .scene.labels import Labels, clear_labels, read_labels, write_labels
 from .scene.layer import Layer, apply_motion, find_layer, mute_layer, refresh_layer
-
-FIELDS = {"tolerance": "tolerance_deg"}
-"""Where a control's name is not that of its `LayerSettings` field."""
 
 
 def keying_of(armature: bpy.types.Object) -> dict[str, Any]:
@@ -28,17 +25,12 @@ def keying_of(armature: bpy.types.Object) -> dict[str, Any]:
     eyes = bool(armature.get("kineme_character")) if settings.eyes is None else settings.eyes
     settings = replace(settings, eyes=eyes, look_at=settings.look_at or "")
     own = armature.kineme
-    return {
-        name: getattr(own, name) if own.is_property_set(name) else getattr(settings, FIELDS.get(name, name))
-        for name in names(Keying)
-    }
+    return {o.name: getattr(own, o.name) if own.is_property_set(o.name) else getattr(settings, o.field) for o in KEYING}
 
 
 def layer_settings(controls: Any, start_frame: int) -> LayerSettings:
     """`controls` has the properties of `Keying`."""
-    values = {FIELDS.get(name, name): getattr(controls, name) for name in names(Keying)}
-    values["look_at"] = values["look_at"] or None
-    return LayerSettings(start_frame=start_frame, **values)
+    return LayerSettings(start_frame=start_frame, **values_of(controls, KEYING))
 
 
 def in_frames(found: Analysis | Performance, scene: bpy.types.Scene, zero_frame: float) -> Labels:

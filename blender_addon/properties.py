@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProp
 
 from . import controls, menus
 from .controls import OVERRIDABLE, control, frame, path, switch, text
-from .scene.cast import active_character
+from .scene.selection import active_character
 from .scene.stamp import KEY, begin_stamp, end_stamp, update_stamp
 
 

@@ -9,9 +9,7 @@ from . import overlay, properties
 from .child import stop_all
 from .operators import analyse, background, character, files, generate, kinemes, learn, lists
 from .preferences import Preferences
-from .ui import character as character_panels
-from .ui import generate as generate_panels
-from .ui import study as study_panels
+from .ui import character as character_panels, generate as generate_panels, study as study_panels
 
 MODULES = (properties, background, character, files, generate, lists, kinemes, analyse, learn)
 PANELS = (character_panels, generate_panels, study_panels)

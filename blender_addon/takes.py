@@ -3,13 +3,12 @@
 from dataclasses import replace
 from math import ceil, floor
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
 
-from kineme_backend.errors import KinemeError
-from kineme_backend.formats import BLENDER_SUFFIXES, read_motion, write_motion
+from kineme_backend.core.errors import KinemeError
+from kineme_backend.formats.motions import BLENDER_SUFFIXES, read_motion, write_motion
 from kineme_backend.formats.options import ReadOptions
 from kineme_backend.gltf import GLTF_SUFFIXES
 from kineme_backend.kinemes.codebook import Codebook
@@ -24,22 +23,6 @@ from .scene.sampling import sample_motion
 
 SAME_DEG = 1.0
 """Keys at the scene's rate stay this near to the take that they were made from."""
-
-
-def read_options(controls: Any) -> ReadOptions:
-    """`controls` has the properties of `Reading`."""
-    pairs = [part.partition("=") for part in controls.columns.split(",") if part.strip()]
-    if not all(equals for _, equals, _ in pairs):
-        raise KinemeError(f"Columns takes pairs such as time=t, pitch=2, not {controls.columns!r}")
-    menus = {name: getattr(controls, name) for name in ("units", "time_unit", "order", "up", "forward", "py_feat")}
-    return ReadOptions(
-        face=None if controls.face < 0 else controls.face,
-        rate_hz=controls.rate or None,
-        columns={role.strip().lower(): column.strip() for role, _, column in pairs},
-        head=controls.source_head or None,
-        chest=controls.source_chest or None,
-        **{name: chosen for name, chosen in menus.items() if chosen != "AUTO"},
-    )
 
 
 def read_file(path: Path, options: ReadOptions) -> HeadMotion:

@@ -3,47 +3,42 @@
 These names are the public API. Each is imported when first used, so that a script loads only what it needs.
 """
 
-from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-_EXPORTS = {
-    "analysis": ("Analysis", "analyze", "speaker_baseline"),
-    "applying": ("apply",),
-    "batch.pool": ("Pool",),
-    "batch.shot_list": ("run_shot_list",),
-    "cleaning": ("clean",),
-    "corpus": ("Clip",),
-    "emotion.estimator": ("EmotionClassifier",),
-    "emotion.evaluation": ("Folds", "evaluate"),
-    "emotion.settings": ("TrainingSettings",),
-    "errors": ("KinemeError",),
-    "formats": ("ReadOptions", "convert", "read_corpus", "read_motion", "read_spans", "write_motion", "write_spans"),
-    "kinemes.estimator": ("KinemeEncoder",),
-    "kinemes.settings": ("CodebookSettings",),
-    "model": ("Model", "load_model"),
-    "motion": ("HeadMotion",),
-    "movement": ("detect",),
-    "movement.evaluation": ("evaluate_detector",),
-    "movement.training": ("DetectorSettings", "train_detector"),
-    "rendering": ("RenderSettings", "Take", "render", "render_gallery"),
-    "retarget.settings": ("LayerSettings", "RigChoice"),
-    "spans": ("Span",),
-    "synthesis.direction": ("Cue", "Direction", "Gesture", "Sound"),
-    "synthesis.generation": ("generate", "perform", "redo"),
-    "synthesis.style": ("adapt_style",),
-    "training": ("train",),
-    "video.jitter": ("remove_jitter",),
-    "video.tracking": ("track",),
-}
-_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
-__all__ = sorted(_MODULES)
+from .core.lazy import lazy_exports
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_MODULES[name]}", __name__), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+if TYPE_CHECKING:
+    from .api.analysis import Analysis as Analysis, analyze as analyze, speaker_baseline as speaker_baseline
+    from .api.applying import apply as apply
+    from .api.generation import generate as generate, perform as perform, redo as redo
+    from .api.render_settings import RenderSettings as RenderSettings
+    from .api.rendering import Take as Take, render as render, render_gallery as render_gallery
+    from .api.shot_list import run_shot_list as run_shot_list
+    from .api.style import adapt_style as adapt_style
+    from .api.training import train as train
+    from .cleaning import clean as clean
+    from .core.errors import KinemeError as KinemeError
+    from .corpus import Clip as Clip
+    from .detectors.settings import DetectorSettings as DetectorSettings
+    from .emotion.estimator import EmotionClassifier as EmotionClassifier
+    from .emotion.settings import Folds as Folds, TrainingSettings as TrainingSettings
+    from .evaluation.detection import evaluate_detector as evaluate_detector
+    from .evaluation.recognition import evaluate as evaluate
+    from .formats.annotations import read_spans as read_spans, write_spans as write_spans
+    from .formats.manifest import read_corpus as read_corpus
+    from .formats.motions import convert as convert, read_motion as read_motion, write_motion as write_motion
+    from .formats.options import ReadOptions as ReadOptions
+    from .kinemes.estimator import KinemeEncoder as KinemeEncoder
+    from .kinemes.settings import CodebookSettings as CodebookSettings
+    from .model import Model as Model, load_model as load_model
+    from .motion import HeadMotion as HeadMotion
+    from .movement.detection import detect as detect
+    from .movement.training import train_detector as train_detector
+    from .parallel.pool import Pool as Pool
+    from .retarget.settings import LayerSettings as LayerSettings, RigChoice as RigChoice
+    from .spans import Span as Span
+    from .synthesis.direction import Cue as Cue, Direction as Direction, Gesture as Gesture, Sound as Sound
+    from .tracking.jitter import remove_jitter as remove_jitter
+    from .tracking.poses import track as track
+else:
+    __all__, __getattr__, __dir__ = lazy_exports(__name__, __file__)

@@ -4,10 +4,9 @@ from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
-from .arrays import Array
+from .core.arrays import Array, runs
 from .motion import HeadMotion
 from .progress import log
-from .spans import runs
 
 MAX_GAP_S = 0.25
 HOLE_STEPS = 1.75

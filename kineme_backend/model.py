@@ -5,19 +5,19 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .archive import read_archive, write_archive
-from .errors import KinemeError
-from .files import PathLike, reading
-from .outputs import forcing
-from .shipped import asset_path
-from .stored import from_plain, to_plain
+from .core.errors import KinemeError
+from .core.files import PathLike, reading
+from .core.shipped import asset_path
+from .outputs.writing import forcing
+from .storage.archive import read_archive, write_archive
+from .storage.plain import from_plain, to_plain
 
 if TYPE_CHECKING:
+    from .detectors.detector import Detector
     from .emotion.recogniser import Recogniser
     from .kinemes.codebook import Codebook
     from .kinemes.hmm import EmotionHmms
-    from .movement.detector import Detector
-    from .synthesis.performer import Performer
+    from .synthesis.generator.performer import Performer
 
 DEFAULT_MODEL = "default.kineme"
 
@@ -53,7 +53,7 @@ class Model:
 
     @cached_property
     def performer(self) -> "Performer":
-        from .synthesis.performer import Performer
+        from .synthesis.generator.performer import Performer
 
         return self._part("performer", Performer, "kineme train")
 
@@ -65,7 +65,7 @@ class Model:
 
     @cached_property
     def detector(self) -> "Detector":
-        from .movement.detector import Detector
+        from .detectors.detector import Detector
 
         return self._part("detector", Detector, "kineme train-detector")
 

@@ -3,33 +3,17 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from math import isfinite
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array
-from .errors import KinemeError
-from .retarget import quaternions as quat
-
-if TYPE_CHECKING:
-    from scipy.spatial.transform import Rotation
+from .core import rotations as quat
+from .core.arrays import Array
+from .core.errors import KinemeError
 
 AXES = ("pitch", "yaw", "roll")
 CHANNELS = ("angles", "position", "confidence")
-
-
-def to_rotation(angles: ArrayLike) -> "Rotation":
-    """(..., 3) degrees of pitch, yaw and roll as `Ry(yaw) Rx(-pitch) Rz(roll)`: X left, Y up, Z forward."""
-    from scipy.spatial.transform import Rotation
-
-    return Rotation.from_euler("YXZ", np.asarray(angles, float)[..., [1, 0, 2]] * [1, -1, 1], degrees=True)
-
-
-def to_angles(rotation: "Rotation") -> Array:
-    """The inverse of `to_rotation`, without jumps of a whole turn along a series."""
-    angles = rotation.as_euler("YXZ", degrees=True)[..., [1, 0, 2]] * [-1, 1, 1] + 0.0
-    return np.unwrap(angles, period=360, axis=0) if angles.ndim > 1 else angles
 
 
 @dataclass(frozen=True)
@@ -99,6 +83,7 @@ class HeadMotion:
 
     @property
     def has_angles(self) -> bool:
+        """False for a 2D track."""
         return isfinite(self.angles[0].sum()) or bool(np.isfinite(self.angles).all(axis=1).any())
 
     @property
@@ -108,6 +93,7 @@ class HeadMotion:
         return np.asarray(np.isfinite(values).all(axis=1))
 
     def require_angles(self) -> None:
+        """Raises `KinemeError` for a 2D track."""
         if not self.has_angles:
             held = "no head pose" if self.position is None else "a 2D track, which only `kineme detect` can use"
             raise KinemeError(f"{self.source.name}: holds {held}; this needs pitch, yaw and roll")
@@ -141,6 +127,7 @@ class HeadMotion:
         return self if len(times) == len(self) and np.abs(times - self.times).max() < 1e-9 else self.at(times)
 
     def starting_at(self, start_s: float) -> "HeadMotion":
+        """The same samples, with the first at `start_s`."""
         return replace(self, times=self.times - self.times[0] + start_s)
 
     def median_pose(self) -> Array:

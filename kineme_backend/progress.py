@@ -18,6 +18,7 @@ _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 @contextmanager
 def listening(listener: Listener | None) -> Iterator[None]:
+    """Inside this block, long work calls `listener(task, done, total)` as it goes."""
     token = _listener.set(listener)
     try:
         yield

@@ -4,10 +4,6 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from .arrays import Array
-
 
 @dataclass(frozen=True)
 class Span:
@@ -24,9 +20,3 @@ def span_at(spans: Sequence[Span], time: float) -> Span | None:
     """The span that holds `time`, among spans that are in order and do not overlap."""
     index = bisect_right(spans, time, key=lambda span: span.start) - 1
     return spans[index] if index >= 0 and time < spans[index].end else None
-
-
-def runs(mask: Array) -> tuple[Array, Array]:
-    """The first index of each run of true values, and the index after its last."""
-    edges = np.diff(np.asarray(mask, np.int8), prepend=0, append=0)
-    return np.flatnonzero(edges == 1), np.flatnonzero(edges == -1)

@@ -1,10 +1,19 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import av
 import pytest
 from hypothesis import settings
 
+from kineme_backend.api.render_settings import RenderSettings
+from kineme_backend.api.rendering import render
+from kineme_backend.api.training import train
 from kineme_backend.cli import main
+from kineme_backend.motion import HeadMotion
+from kineme_backend.tracking.poses import track
+from tests.emotion.corpora import corpus, small, write_corpus
+from tests.synthesis.measures import write_voice
+from tests.tracking.footage import ANGLES, FPS, SIZE, TIMES
 
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("quick")
@@ -48,3 +57,43 @@ def kineme(capsys):
         return outcome
 
     return run
+
+
+@pytest.fixture(scope="session")
+def trained():
+    return train(corpus(each=8), small(), "synthetic actors")
+
+
+@pytest.fixture(scope="session")
+def trained_file(trained, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "actors.kineme"
+    trained.save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def emotion_manifest(tmp_path_factory):
+    return write_corpus(tmp_path_factory.mktemp("actors"), corpus())
+
+
+@pytest.fixture(scope="session")
+def voice(tmp_path_factory):
+    return write_voice(tmp_path_factory.mktemp("sound") / "voice.wav")
+
+
+@pytest.fixture(scope="session")
+def rendered(tmp_path_factory):
+    path = tmp_path_factory.mktemp("footage") / "known.mp4"
+    render(HeadMotion(TIMES, ANGLES), path, RenderSettings((SIZE, SIZE), FPS, labels=False))
+    return path
+
+
+@pytest.fixture(scope="session")
+def pictures(rendered):
+    with av.open(str(rendered)) as container:
+        return [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
+
+
+@pytest.fixture(scope="session")
+def tracked(rendered):
+    return track(rendered)

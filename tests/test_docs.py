@@ -13,9 +13,16 @@ import pytest
 import soundfile
 
 import kineme_backend as api
+from tests.detectors.gestures import speaker
+from tests.emotion.corpora import act
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "assets" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CONTRIBUTING.md",
+    ROOT / "assets" / "README.md",
+    *sorted(ROOT.glob("docs/**/*.md")),
+]
 BLOCK = re.compile(r"^ *```(sh|python|csv) ?(\S*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 EMOTIONS = {"anger": (1, 5), "joy": (5, 4), "neutral": (3, 3), "sadness": (2, 1)}
 
@@ -26,29 +33,27 @@ def example_files(tmp_path_factory):
     pytest.importorskip("bpy")
     folder = tmp_path_factory.mktemp("examples")
 
-    def take(name, emotion="neutral", seconds=6, **direction):
-        performance = api.generate(api.Direction(emotion, seconds, seed=len(list(folder.rglob("*"))), **direction))
-        api.write_motion(performance.motion, folder / name)
-        return performance
+    def take(name, emotion="joy", seconds=6):
+        api.write_motion(act(emotion, seconds, seed=len(list(folder.rglob("*")))), folder / name)
 
     for name in ["take.bvh", "take.csv", "takes/a.csv", "takes/b.csv", "takes/c.csv"]:
         take(name, seconds=6 if "/" in name else 12)
     corpus, annotated = ["path,emotion,speaker,valence,arousal"], ["path,labels,speaker"]
-    for speaker in "abc":
+    for seed, who in enumerate("abc"):
         for emotion, (valence, arousal) in EMOTIONS.items():
-            for name in (f"{speaker}_{emotion}_{number}.csv" for number in range(3)):
+            for name in (f"{who}_{emotion}_{number}.csv" for number in range(3)):
                 take(f"corpus/{name}", emotion)
-                corpus.append(f"{name},{emotion},{speaker},{valence},{arousal}")
-        gestures = tuple(api.Gesture(("nod", "shake")[time % 2], time) for time in range(1, 38, 3))
-        performance = take(f"annotated/{speaker}.csv", "idle", 40, gestures=gestures)
-        api.write_spans(performance.gestures, folder / f"annotated/{speaker}_labels.csv")
-        annotated.append(f"{speaker}.csv,{speaker}_labels.csv,{speaker}")
+                corpus.append(f"{name},{emotion},{who},{valence},{arousal}")
+        clip = speaker(seed)
+        api.write_motion(clip.motion, folder / f"annotated/{who}.csv")
+        api.write_spans(clip.labels, folder / f"annotated/{who}_labels.csv")
+        annotated.append(f"{who}.csv,{who}_labels.csv,{who}")
     (folder / "corpus/manifest.csv").write_text("\n".join(corpus))
     (folder / "annotated/manifest.csv").write_text("\n".join(annotated))
     times = np.arange(4 * 16_000) / 16_000
     voice = np.sin(2 * np.pi * 150 * times) * np.sin(4 * np.pi * times) ** 2 * (times % 2 < 1.5)
     soundfile.write(folder / "speech.wav", 0.3 * voice, 16_000)
-    short = api.generate(api.Direction(seconds=2, intensity=0)).motion
+    short = act("neutral", 2)
     api.render(short, folder / "clip.mp4", api.RenderSettings((256, 256), labels=False))
     api.apply(short, folder / "rig.blend")
     return folder

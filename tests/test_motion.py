@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
-from kineme_backend.errors import KinemeError
-from kineme_backend.motion import HeadMotion, to_angles, to_rotation
-from kineme_backend.spans import Span, runs, span_at
+from kineme_backend.core.arrays import runs
+from kineme_backend.core.errors import KinemeError
+from kineme_backend.motion import HeadMotion
+from kineme_backend.spans import Span, span_at
+from tests.rotations import to_angles, to_rotation
 
 LEFT, UP, FORWARD = np.eye(3)
 

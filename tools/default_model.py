@@ -3,14 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
+from kineme_backend.api.training import fit_shipped_recogniser
 from kineme_backend.cli.terminal import reporting
 from kineme_backend.corpus import Clip
 from kineme_backend.formats import read_corpus
-from kineme_backend.kinemes.baum_welch import fit_hmms
 from kineme_backend.kinemes.discovery import fit_codebook
+from kineme_backend.kinemes.hmm_fitting import fit_hmms
 from kineme_backend.model import DEFAULT_MODEL, Model
-from kineme_backend.synthesis.fitting import fit_performer
-from kineme_backend.training import fit_shipped_recogniser
+from kineme_backend.synthesis.training.fitting import fit_performer
 
 ROOT = Path(__file__).parents[1]
 CORPORA = ROOT.parent / "shared" / "corpora"

@@ -3,13 +3,13 @@
 import sys
 from pathlib import Path
 
-from kineme_backend.applying import apply
+from kineme_backend.api.applying import apply
+from kineme_backend.api.generation import generate
+from kineme_backend.api.rendering import Take, render
 from kineme_backend.cli.terminal import reporting
-from kineme_backend.errors import KinemeError
-from kineme_backend.rendering import Take, render
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.spans import Span
 from kineme_backend.synthesis.direction import Cue, Direction
-from kineme_backend.synthesis.generation import generate
 
 EMOTIONS = ("neutral", "joy", "sadness", "anger", "pride")
 

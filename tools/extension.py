@@ -11,8 +11,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kineme_backend.errors import KinemeError
-from kineme_backend.files import whole_file
+from kineme_backend.core.errors import KinemeError
+from kineme_backend.outputs.writing import whole_file
 
 from .extension_notices import NOTICES, notices
 from .extension_wheels import CLUTTER, GENERATIONS, PLATFORMS, ROOT, backend_wheel, dependency_wheels, run

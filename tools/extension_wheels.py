@@ -14,8 +14,8 @@ from zipfile import ZipFile
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
-from kineme_backend.errors import KinemeError
-from kineme_backend.video.face_models import MEMBERS, fetch_face_models
+from kineme_backend.core.errors import KinemeError
+from kineme_backend.tracking.face_models import MEMBERS, fetch_face_models
 
 ROOT = Path(__file__).parents[1]
 LEFT_OUT = {"numpy", "matplotlib"}

@@ -15,12 +15,13 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from kineme_backend import evaluate, read_corpus
+from kineme_backend.api.generation import generate
+from kineme_backend.api.render_settings import ENGINES, RenderSettings
+from kineme_backend.api.rendering import Take, render, render_gallery
 from kineme_backend.cli.terminal import reporting
-from kineme_backend.emotion import plots
+from kineme_backend.evaluation import plots
 from kineme_backend.motion import HeadMotion
-from kineme_backend.rendering import ENGINES, RenderSettings, Take, render, render_gallery
 from kineme_backend.synthesis.direction import Direction
-from kineme_backend.synthesis.generation import generate
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 TUTORIAL = IMAGES.parent / "tutorial-researcher.md"

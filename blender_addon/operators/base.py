@@ -10,10 +10,10 @@ import bpy
 from bpy.props import StringProperty
 
 from kineme_backend import progress
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 
-from ..controls import Keying, Sampling, Stretch, names
-from ..scene.cast import active_character, armatures, named_character
+from ..controls import RENAMED, Keying, Sampling, Stretch, names
+from ..scene.selection import active_character, armatures, named_character
 from ..ui.viewport import redraw
 
 if TYPE_CHECKING:
@@ -34,6 +34,10 @@ class Operator:
     properties: Any
     layout: Any
     report: Any
+
+    if TYPE_CHECKING:
+        # Blender makes an attribute of each property, and most of those come from the backend's options.
+        def __getattr__(self, name: str) -> Any: ...
 
     def run(self, context: bpy.types.Context) -> set[str] | None:
         raise NotImplementedError
@@ -64,7 +68,7 @@ class Operator:
 
     def _field_for(self, option: str) -> str | None:
         """The backend's messages name the command line's options, which here are fields."""
-        field = self.properties.bl_rna.properties.get(option.replace("-", "_"))
+        field = self.properties.bl_rna.properties.get(RENAMED.get(name := option.replace("-", "_"), name))
         return field and f"[{field.name}]"
 
     @property

@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import StringProperty
 
-from ..scene.cast import armatures
+from ..scene.selection import armatures
 from ..ui.viewport import look_at_heads, show_skin
 from .base import CharacterOperator, KeyingOperator, OnLayer, Operator
 

@@ -5,15 +5,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import BoolProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, StringProperty
 
-from kineme_backend.errors import KinemeError
-from kineme_backend.files import reading, refuse_overwrite
+from kineme_backend.core.errors import KinemeError
+from kineme_backend.core.files import reading
+from kineme_backend.formats.options import ReadOptions
 from kineme_backend.gltf import GLTF_SUFFIXES
-from kineme_backend.video import VIDEO_SUFFIXES
+from kineme_backend.media import VIDEO_SUFFIXES
+from kineme_backend.outputs.writing import refuse_overwrite
 
 from ..child import Child
-from ..controls import choice, frame, number, switch
+from ..controls import READING, Reading, choice, frame, number, switch, values_of
 from ..ui.viewport import play_from
 from .background import ChildOperator
 from .base import KeyingOperator, Sampled
@@ -21,32 +23,10 @@ from .base import KeyingOperator, Sampled
 if TYPE_CHECKING:
     from kineme_backend.motion import HeadMotion
 
-AXES = ("pitch", "yaw", "roll")
+FLIPS = {"pitch": "flip_pitch", "yaw": "flip_yaw", "roll": "flip_roll"}
 EXPORTS = (".csv", ".bvh", ".glb", ".fbx")
 _tracked: dict[tuple[Path, int, int], "HeadMotion"] = {}
 """The last video's track, so that the redo panel does not track it again."""
-
-
-def _optional(name: str, description: str, *values: str) -> Any:
-    return choice(name, description, ("AUTO", "Automatic", "As the file shows"), *((v, v.title(), "") for v in values))
-
-
-class Reading:
-    """What a file may leave open. These are the command line's reading options."""
-
-    face: IntProperty(
-        name="Face", description="Which face, where there are several. -1 for none in particular", default=-1, min=-1
-    )
-    rate: number("Rate", "Samples a second, in place of the file's times. 0 keeps them", 0, 0, 10_000, "NONE")
-    columns: StringProperty(name="Columns", description="By name or number, such as time=t, pitch=2, yaw=3, roll=4")
-    units: _optional("Units", "The unit of a table's angles", "degrees", "radians")
-    time_unit: _optional("Time Unit", "The unit of a table's times", "s", "ms", "us", "ns", "min")
-    order: _optional("Order", "A table's Euler axes, from the outermost in", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
-    up: _optional("Up", "The file's axis along which the crown points", "x", "y", "z", "-x", "-y", "-z")
-    forward: _optional("Forward", "The file's axis along which the nose points", "x", "y", "z", "-x", "-y", "-z")
-    source_head: StringProperty(name="Head Joint", description="The head's name in the file's skeleton")
-    source_chest: StringProperty(name="Chest Joint", description="The chest's name in the file's skeleton")
-    py_feat: _optional("Py-Feat Version", "The version that wrote the file", "0.6", "0.7", "2")
 
 
 class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
@@ -84,7 +64,7 @@ class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
         return self.file.suffix.lower() in VIDEO_SUFFIXES if self.file.suffix and self.filepath else bool(self.video)
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
-        from kineme_backend.formats import BLENDER_SUFFIXES, MOTION_SUFFIXES
+        from kineme_backend.formats.motions import BLENDER_SUFFIXES, MOTION_SUFFIXES
 
         self.start_afresh()
         self.default(frame_start=context.scene.frame_start)
@@ -98,8 +78,8 @@ class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
     def draw(self, context: bpy.types.Context) -> None:
         self.fields("frame_start", "neutral", *["neutral_time"] * (self.neutral == "TIME"))
         flips = self.layout.row(heading="Flip", align=True)
-        for axis in AXES:
-            flips.prop(self, f"flip_{axis}", toggle=True)
+        for name in FLIPS.values():
+            flips.prop(self, name, toggle=True)
         self.fields("fit_scene", "analyze")
         if self.is_video:
             self.fields("smooth", "face")
@@ -108,12 +88,12 @@ class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
             self.section("Skeletons and Axes", "source_head", "source_chest", "up", "forward")
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> set[str] | None:
-        from ..takes import read_file, read_options
+        from ..takes import read_file
 
         if not self.filepath:
             raise KinemeError("choose a file to import")
         if not self.is_video:
-            self._put(context, read_file(self.file, read_options(self)))
+            self._put(context, read_file(self.file, ReadOptions(**values_of(self, READING))))
         elif motion := _tracked.get(self._video_key()):
             self._put(context, motion)
         else:
@@ -126,7 +106,7 @@ class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
             return file, file.stat().st_mtime_ns, self.face
 
     def finish(self, context: bpy.types.Context, child: Child) -> None:
-        from kineme_backend.formats import read_motion
+        from kineme_backend.formats.motions import read_motion
         from kineme_backend.motion import Source
 
         motion = replace(read_motion(child.folder / "track.csv"), source=Source(str(self.file), "video"))
@@ -137,7 +117,7 @@ class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
     def _put(self, context: bpy.types.Context, motion: "HeadMotion") -> None:
         from kineme_backend.cleaning import clean
         from kineme_backend.formats.neutral import centred
-        from kineme_backend.video.jitter import remove_jitter
+        from kineme_backend.tracking.jitter import remove_jitter
 
         from ..performing import label, layer_settings, put_motion
 
@@ -145,7 +125,7 @@ class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
         self.default(frame_start=scene.frame_start)
         motion = clean(remove_jitter(motion) if self.is_video and self.smooth else motion)
         motion = centred(motion, self.neutral_time if self.neutral == "TIME" else self.neutral.lower())
-        motion = motion.flipped(axis for axis in AXES if getattr(self, f"flip_{axis}"))
+        motion = motion.flipped(axis for axis, name in FLIPS.items() if getattr(self, name))
         layer = put_motion(armature, scene, motion, layer_settings(self, self.frame_start))
         armature.kineme.imported_from = str(self.file)
         if self.fit_scene:

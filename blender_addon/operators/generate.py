@@ -4,7 +4,7 @@ from random import randrange
 
 import bpy
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 
 from ..controls import Directing, Feeling, Stretch, names
 from ..menus import blend_menu, emotion_menu
@@ -55,7 +55,7 @@ class Generate(Directed, bpy.types.Operator):
             self.fetch(armature.kineme, names(Stretch))
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
-        from kineme_backend.synthesis.generation import generate
+        from kineme_backend.api.generation import generate
 
         from ..directing import direction_from
         from ..models import scene_model

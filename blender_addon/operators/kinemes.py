@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import bpy
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 
 from ..controls import Picking, Sampling, frame, names, number
 from ..menus import kineme_menu
 from ..models import find_kineme, scene_model
-from ..scene.cast import find_stand_in
+from ..scene.selection import find_stand_in
 from ..ui.viewport import look_at_heads, play_from
 from .base import CharacterOperator, KeyingOperator
 
@@ -27,14 +27,14 @@ class Playing(KeyingOperator):
         self.fields("frame_start", "size")
 
     def perform(self, armature: bpy.types.Object, ids: Sequence[int], *, aside: bool) -> None:
+        from kineme_backend.api.generation import perform
         from kineme_backend.synthesis.direction import Direction
-        from kineme_backend.synthesis.generation import perform
 
         performance = perform(ids, Direction(amount=(self.size,) * 3), scene_model(bpy.context.scene))
         self.play(armature, performance.motion, performance.kinemes, aside=aside)
 
     def play(self, armature: bpy.types.Object, motion: "HeadMotion", spans: "list[Span]", *, aside: bool) -> None:
-        from kineme_backend.analysis import Analysis
+        from kineme_backend.api.analysis import Analysis
 
         from ..performing import layer_settings, put_labelled
         from ..scene.stand_in import stand_in

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import StringProperty
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 
 from ..child import Child, running
 from ..controls import Styling, Training, names
@@ -70,7 +70,7 @@ class LearnStyle(Styling, Learning, Sampled, bpy.types.Operator):
         return self.execute(context)
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> set[str]:
-        from kineme_backend.formats import write_motion
+        from kineme_backend.formats.motions import write_motion
         from kineme_backend.formats.options import ReadOptions
 
         from ..takes import read_file

@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 
-from ..controls import Feeling, Gesturing, Picking, Stretch, choice, names
+from ..controls import LISTS, Feeling, Gesturing, Picking, Stretch, choice, names
 from .base import CharacterOperator
 
 CUE_S = 3
@@ -19,7 +19,7 @@ class Adding(CharacterOperator):
     def append(self, armature: bpy.types.Object, items: str, *controls: type) -> None:
         listed = getattr(armature.kineme, items)
         self.keep(listed.add(), names(*controls))
-        setattr(armature.kineme, f"{items}_index", len(listed) - 1)
+        setattr(armature.kineme, LISTS[items], len(listed) - 1)
 
 
 class AddCue(Feeling, Stretch, Adding, bpy.types.Operator):
@@ -67,12 +67,12 @@ class AddKineme(Picking, Adding, bpy.types.Operator):
 class OnItem(CharacterOperator):
     bl_options: Any = {"UNDO"}  # noqa: RUF012 - Blender wants a set
 
-    items: choice("List", "Which list", *((name, name.title(), "") for name in ("sequence", "cues", "gestures")))
+    items: choice("List", "Which list", *((name, name.title(), "") for name in LISTS))
     index: IntProperty(name="Index", description="From 0; by default the highlighted item", options={"SKIP_SAVE"})
 
     def chosen(self, armature: bpy.types.Object) -> Any:
         listed = getattr(armature.kineme, self.items)
-        self.default(index=getattr(armature.kineme, f"{self.items}_index"))
+        self.default(index=getattr(armature.kineme, LISTS[self.items]))
         if not 0 <= self.index < len(listed):
             raise KinemeError(f"the list has no item {self.index}" if listed else "the list is empty")
         return listed
@@ -87,7 +87,7 @@ class RemoveItem(OnItem, bpy.types.Operator):
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         listed = self.chosen(armature)
         listed.remove(self.index)
-        setattr(armature.kineme, f"{self.items}_index", max(min(self.index, len(listed) - 1), 0))
+        setattr(armature.kineme, LISTS[self.items], max(min(self.index, len(listed) - 1), 0))
 
 
 class MoveItem(OnItem, bpy.types.Operator):
@@ -102,7 +102,7 @@ class MoveItem(OnItem, bpy.types.Operator):
         listed = self.chosen(armature)
         target = max(0, min(self.index + self.by, len(listed) - 1))
         listed.move(self.index, target)
-        setattr(armature.kineme, f"{self.items}_index", target)
+        setattr(armature.kineme, LISTS[self.items], target)
 
 
 CLASSES = (AddCue, AddGesture, AddKineme, RemoveItem, MoveItem)

@@ -3,7 +3,7 @@
 import bpy
 from bpy.app.handlers import persistent
 
-from ..scene.cast import active_character
+from ..scene.selection import active_character
 from ..scene.stamp import update_stamp
 
 _handles: list[object] = []

@@ -9,7 +9,7 @@ import bpy
 import gpu
 import numpy as np
 
-from kineme_backend.arrays import Array
+from kineme_backend.core.arrays import Array
 
 
 @cache

@@ -8,9 +8,9 @@ import gpu
 import numpy as np
 from mathutils import Matrix
 
-from kineme_backend.arrays import Array
+from kineme_backend.api.rendering import Take
+from kineme_backend.core.arrays import Array
 from kineme_backend.motion import AXES, HeadMotion
-from kineme_backend.rendering import Take
 from kineme_backend.spans import span_at
 
 from .canvas import Canvas, start_gpu

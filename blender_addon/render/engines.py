@@ -8,9 +8,9 @@ import bpy
 import cv2
 import numpy as np
 
-from kineme_backend.arrays import Array
-from kineme_backend.errors import KinemeError
-from kineme_backend.rendering import RenderSettings
+from kineme_backend.api.render_settings import RenderSettings
+from kineme_backend.core.arrays import Array
+from kineme_backend.core.errors import KinemeError
 
 from .preview import Preview, has_textures
 

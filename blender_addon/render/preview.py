@@ -11,8 +11,8 @@ import gpu
 import numpy as np
 from mathutils import Vector
 
-from kineme_backend.arrays import Array
-from kineme_backend.rendering import MAX_SIDE
+from kineme_backend.api.render_settings import MAX_SIDE
+from kineme_backend.core.arrays import Array
 
 from ..scene.character import BACKDROP
 from .canvas import Canvas

@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from kineme_backend.errors import KinemeError
-from kineme_backend.rendering import RenderSettings
+from kineme_backend.api.render_settings import RenderSettings
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.retarget.settings import RigChoice
 
 from ..scene.armature import BLENDER_AXES, Neck, read_neck, set_chain

@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from kineme_backend.arrays import Array
-from kineme_backend.errors import KinemeError
-from kineme_backend.files import PathLike
+from kineme_backend.api.rendering import Shot
+from kineme_backend.core.arrays import Array
+from kineme_backend.core.errors import KinemeError
+from kineme_backend.core.files import PathLike
+from kineme_backend.media.timing import picture_times
+from kineme_backend.media.writer import write_video
 from kineme_backend.motion import HeadMotion
 from kineme_backend.progress import steps
-from kineme_backend.rendering import Shot
 from kineme_backend.retarget.gaze import POSTURE_S
 from kineme_backend.retarget.settings import LayerSettings, RigChoice
 from kineme_backend.retarget.timing import angles_at
-from kineme_backend.video.timing import picture_times
-from kineme_backend.video.writer import write_video
 
 from ..scene.clock import to_frames, to_seconds
 from ..scene.layer import apply_motion

@@ -8,9 +8,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from kineme_backend.arrays import Array
-from kineme_backend.errors import KinemeError
-from kineme_backend.retarget import quaternions as quat
+from kineme_backend.core import rotations as quat
+from kineme_backend.core.arrays import Array
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.retarget.axes import body_axes
 from kineme_backend.retarget.chain import HELPER, Chain, find_chain
 from kineme_backend.retarget.channels import property_name
@@ -106,7 +106,7 @@ def _constraints(bone: Any) -> list[Any]:
 def _holder(bone: Any) -> Any:
     """The constraint, if any, that sets a bone's rotation whatever its keys say."""
     for constraint in _constraints(bone):
-        whole = all(getattr(constraint, f"use_{axis}", True) for axis in "xyz")
+        whole = all(getattr(constraint, name, True) for name in ("use_x", "use_y", "use_z"))
         copies = constraint.type in COPYING and constraint.mix_mode == "REPLACE" and whole
         if constraint.influence > 0.999 and (copies or constraint.type in AIMING):
             return constraint

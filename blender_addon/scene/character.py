@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from kineme_backend.shipped import asset_path
+from kineme_backend.core.shipped import asset_path
 
 CHARACTER = "Kineme Character"
 """The name of the shipped collection, and of its armature."""

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 
 from . import curves, stack
 from .evaluation import animated_range, live_tracks, refuse_stray_keys

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from kineme_backend.arrays import Array
+from kineme_backend.core.arrays import Array
 
 HAS_SLOTS = bpy.app.version >= (4, 4)
 Channel = tuple[str, int]

@@ -7,17 +7,15 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from kineme_backend.arrays import Array
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.arrays import Array
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.progress import steps
 from kineme_backend.retarget.channels import DEFAULTS, combine
-from kineme_backend.retarget.settings import LAST_FRAME
+from kineme_backend.retarget.settings import LAST_FRAME, LONGEST_PAUSE
 
 from . import curves
 from .armature import is_driven, rotation_path
 
-LONGEST_PAUSE = 30_000
-"""Frames. A key that is further than this from the rest, and outside the scene's range, was set by accident."""
 Change = Callable[[Any], None]
 """Alters the animation data of a copy of the armature before it is evaluated."""
 

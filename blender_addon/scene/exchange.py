@@ -10,11 +10,12 @@ import bpy
 import numpy as np
 
 from kineme_backend.cleaning import in_order
-from kineme_backend.errors import KinemeError
-from kineme_backend.files import PathLike, whole_file
+from kineme_backend.core import rotations as quat
+from kineme_backend.core.errors import KinemeError, naming
+from kineme_backend.core.files import PathLike
 from kineme_backend.motion import HeadMotion, Source
+from kineme_backend.outputs.writing import whole_file
 from kineme_backend.progress import log
-from kineme_backend.retarget import quaternions as quat
 from kineme_backend.retarget.timing import angles_at
 
 from . import curves, fbx
@@ -22,7 +23,7 @@ from .armature import find_armature, set_chain
 from .clock import set_frame_rate, to_seconds
 from .evaluation import animated_range, refuse_stray_keys
 from .exporting import export_file
-from .importing import blender_errors, check_suffix, import_file, loading
+from .importing import blender_errors, import_file, loading
 from .layer import last_frame
 from .rest_pose import from_true_rest
 from .sampling import sample_frames
@@ -61,10 +62,8 @@ def read_take(path: PathLike, *, head: str | None = None, chest: str | None = No
                 scene = _append_scene(path)
             else:
                 import_file(path, scene, 30)
-        try:
+        with naming(path):
             motion = _sample(scene, head or "", chest or "", path if suffix == ".fbx" else None)
-        except KinemeError as error:
-            raise KinemeError(f"{path}: {error}") from None
     return replace(motion, source=Source(str(path), FORMATS[suffix], motion.source.details))
 
 
@@ -107,7 +106,7 @@ def _sample(scene: Any, head: str, chest: str, fbx_path: Path | None) -> HeadMot
 def write_take(motion: HeadMotion, path: PathLike) -> None:
     """A figure of three bones whose head performs the motion from time 0, on even frames at the motion's own rate."""
     path, motion = Path(path), in_order(motion)[0]
-    suffix = check_suffix(path)
+    suffix = path.suffix.lower()
     motion.require_angles()
     if missing := int((~motion.present).sum()):
         log.warning("%s: cannot mark a pose as missing, so the head holds still over %d samples", path, missing)

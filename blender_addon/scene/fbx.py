@@ -9,8 +9,8 @@ from unittest.mock import patch
 
 import numpy as np
 
-from kineme_backend.arrays import Array
-from kineme_backend.retarget import quaternions as quat
+from kineme_backend.core import rotations as quat
+from kineme_backend.core.arrays import Array
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.gltf.accessors import Accessors
 from kineme_backend.gltf.clips import read_clips
 from kineme_backend.gltf.document import opened

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix
 
-from kineme_backend.arrays import Array
+from kineme_backend.core import rotations as quat
+from kineme_backend.core.arrays import Array
 from kineme_backend.gltf.accessors import FLOAT
 from kineme_backend.gltf.document import Document, Json
 from kineme_backend.gltf.nodes import Nodes, Transform, to_xyzw
-from kineme_backend.retarget import quaternions as quat
 
 from .clips import Clip, Clips, all_objects
 from .clock import to_seconds

@@ -8,20 +8,15 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from kineme_backend.errors import KinemeError
-from kineme_backend.files import reading
+from kineme_backend.core.errors import KinemeError
+from kineme_backend.core.files import reading
+from kineme_backend.core.options import check_suffix
 
 from . import curves, fbx, gltf
 from .clips import TAKE, keep_default_pose, owners, stash, value_of
 from .clock import set_frame_rate
 
 SUFFIXES = (".blend", ".glb", ".gltf", ".fbx")
-
-
-def check_suffix(path: Path) -> str:
-    if path.suffix.lower() not in SUFFIXES:
-        raise KinemeError(f"{path}: a rig's file ends in one of {', '.join(SUFFIXES)}")
-    return path.suffix.lower()
 
 
 @contextmanager
@@ -39,7 +34,7 @@ def blender_errors(path: Path, trouble: str) -> Iterator[None]:
 def loading(path: Path) -> Iterator[str]:
     """Check a file that Blender is about to load, and yield its suffix."""
     with reading(path), path.open("rb") as file:
-        suffix = check_suffix(path)
+        suffix = check_suffix(path, SUFFIXES, "a rig")
         if not file.read(1):
             raise KinemeError(f"{path}: is empty; save or copy it again")
     with blender_errors(path, f"cannot be read as {suffix}"):

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from kineme_backend.cleaning import clean
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.motion import HeadMotion, Source
 from kineme_backend.progress import log
 from kineme_backend.retarget.settings import LAST_FRAME, LayerSettings
 from kineme_backend.retarget.timing import angles_at, eased_frames
-from kineme_backend.stored import from_plain, to_plain
+from kineme_backend.storage.plain import from_plain, to_plain
 
 from . import curves, stack
 from .armature import copy_chain, held_by, neck_chain, read_neck, rotation_path

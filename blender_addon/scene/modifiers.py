@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from mathutils.kdtree import KDTree
 
-from kineme_backend.arrays import Array
+from kineme_backend.core.arrays import Array
 from kineme_backend.progress import steps
 
 from .clips import all_objects

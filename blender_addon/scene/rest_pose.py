@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from mathutils import Quaternion, Vector
 
-from kineme_backend.arrays import Array
+from kineme_backend.core import rotations as quat
+from kineme_backend.core.arrays import Array
 from kineme_backend.motion import HeadMotion
 from kineme_backend.progress import log
-from kineme_backend.retarget import quaternions as quat
 
 from .armature import read_neck
 

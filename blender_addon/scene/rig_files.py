@@ -1,16 +1,16 @@
 """A rig's file opened, given a motion and written again. This replaces the session, so it is for a child process."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import bpy
 
-from kineme_backend.errors import KinemeError
-from kineme_backend.files import PathLike, whole_file
+from kineme_backend.core.errors import KinemeError, naming
+from kineme_backend.core.files import PathLike
+from kineme_backend.core.options import check_suffix
 from kineme_backend.motion import HeadMotion
+from kineme_backend.outputs.writing import whole_file
 from kineme_backend.progress import log
 from kineme_backend.retarget.settings import LayerSettings, RigChoice
 
@@ -20,7 +20,7 @@ from .clips import DEFAULT_POSE, owners, stash_loose_actions, whole_frames
 from .clock import set_frame_rate
 from .evaluation import animated_range, refuse_stray_keys, stray_key
 from .exporting import export_file
-from .importing import blender_errors, check_suffix, import_file, loading
+from .importing import SUFFIXES, blender_errors, import_file, loading
 from .layer import apply_motion, find_layer, last_frame
 
 
@@ -48,7 +48,7 @@ def open_rig(path: PathLike, armature: str | None = None, rate_hz: float = 30) -
     if armature and armature not in [item.name for item in armatures]:
         names = ", ".join(repr(item.name) for item in armatures) or "none"
         raise KinemeError(f"{path}: has no armature named {armature!r}; it has {names}")
-    with _naming(path):
+    with naming(path):
         found = scene.objects[armature] if armature else find_armature(armatures, "--armature NAME")
     found.data.pose_position = "POSE"
     return scene, found
@@ -64,8 +64,8 @@ def _scene_with(armature: str | None) -> Any:
 
 
 def apply_to_file(motion: HeadMotion, output: Path, rig: RigChoice, settings: LayerSettings, rate_hz: float) -> None:
-    """The Blender half of `kineme_backend.applying.apply`."""
-    is_blend = check_suffix(output) == ".blend"
+    """The Blender half of `kineme_backend.api.applying.apply`."""
+    is_blend = check_suffix(output, SUFFIXES, "a rig") == ".blend"
     if rig.path is None:
         scene = _empty_scene()
         set_frame_rate(scene, rate_hz)
@@ -75,11 +75,11 @@ def apply_to_file(motion: HeadMotion, output: Path, rig: RigChoice, settings: La
     if is_mirrored(armature) and output.suffix.lower() in (".glb", ".gltf"):
         raise KinemeError(f"{rig.path}: is mirrored, which Blender's glTF gets wrong; write .fbx or .blend")
     if not is_blend:
-        with _naming(rig.path):
+        with naming(rig.path):
             refuse_stray_keys(owners(scene), scene)
         stash_loose_actions(armature)
     settings = replace(settings, start_frame=_fit_range(scene, armature, motion, settings.start_frame, is_blend))
-    with _naming(rig.path):
+    with naming(rig.path):
         if rig.head or rig.chest:
             set_chain(armature, rig.head, rig.chest)
         apply_motion(armature, motion, scene, settings)
@@ -90,19 +90,10 @@ def apply_to_file(motion: HeadMotion, output: Path, rig: RigChoice, settings: La
                 owner.pop(DEFAULT_POSE, None)
             _save(scratch)
         else:
-            with _naming(rig.path):
+            with naming(rig.path):
                 losses = export_file(scratch, scene, armature)
     if losses:
         log.warning("%s: leaves out %s; a .blend would keep it all", output, "; ".join(losses))
-
-
-@contextmanager
-def _naming(path: PathLike | None) -> Iterator[None]:
-    """Put the rig's file at the start of a refusal."""
-    try:
-        yield
-    except KinemeError as error:
-        raise KinemeError(f"{path}: {error}" if path else str(error)) from None
 
 
 def _fit_range(scene: Any, armature: Any, motion: HeadMotion, start: int | None, is_blend: bool) -> int:

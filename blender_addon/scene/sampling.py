@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from kineme_backend.arrays import Array
-from kineme_backend.errors import KinemeError
+from kineme_backend.core import rotations as quat
+from kineme_backend.core.arrays import Array
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.motion import HeadMotion, Source
-from kineme_backend.retarget import quaternions as quat
 from kineme_backend.retarget.channels import to_quaternions
 from kineme_backend.retarget.pose import end_rotation
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from kineme_backend.arrays import Array
+from kineme_backend.core import rotations as quat
+from kineme_backend.core.arrays import Array
 from kineme_backend.progress import log
 from kineme_backend.retarget import gaze
-from kineme_backend.retarget import quaternions as quat
 from kineme_backend.retarget.channels import Channels
 from kineme_backend.retarget.pose import Joint, end_rotation, turn_head
 from kineme_backend.retarget.reduction import reduce_keys

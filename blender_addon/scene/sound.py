@@ -5,7 +5,7 @@ from pathlib import Path
 
 import bpy
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.synthesis.direction import Sound
 
 from .clock import frame_rate

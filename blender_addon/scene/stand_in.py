@@ -3,7 +3,7 @@
 import bpy
 from mathutils import Matrix, Vector
 
-from .cast import find_stand_in
+from .selection import find_stand_in
 from .stack import BEFORE
 
 SUFFIX = "Stand-in"

@@ -2,9 +2,9 @@
 
 import bpy
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 
-from ..scene.cast import active_character, armatures
+from ..scene.selection import active_character, armatures
 from .common import CharacterPanel, Sidebar, main_button, paragraph, progress_bars
 
 

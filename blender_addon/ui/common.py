@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 
 from ..child import running
-from ..scene.cast import active_character
+from ..controls import LISTS
+from ..scene.selection import active_character
 
 LETTER_POINTS = 6.2
 
@@ -57,9 +58,9 @@ def main_button(layout: Any, operator: str, text: str, icon: str) -> Any:
 
 def editable_list(layout: Any, settings: Any, items: str, view: str, add: str, *, ordered: bool = False) -> Any:
     """One of the character's lists with its buttons. Returns the highlighted item, if any."""
-    listed, index = getattr(settings, items), getattr(settings, f"{items}_index")
+    listed, index = getattr(settings, items), getattr(settings, LISTS[items])
     row = layout.row()
-    row.template_list(view, "", settings, items, settings, f"{items}_index", rows=4 if ordered else 2)
+    row.template_list(view, "", settings, items, settings, LISTS[items], rows=4 if ordered else 2)
     buttons = row.column(align=True)
     buttons.operator(add, text="", icon="ADD")
     if listed:

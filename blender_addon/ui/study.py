@@ -4,10 +4,10 @@ from typing import Any
 
 import bpy
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 
 from ..models import scene_model
-from ..scene.cast import find_stand_in
+from ..scene.selection import find_stand_in
 from .common import CharacterPanel, Sidebar, editable_list, main_button, paragraph, progress_bars
 
 CLOSED = {"DEFAULT_CLOSED"}

@@ -6,7 +6,7 @@ import bpy.utils.previews
 import numpy as np
 from PIL import Image, ImageDraw
 
-from kineme_backend.arrays import Array
+from kineme_backend.core.arrays import Array
 from kineme_backend.kinemes.codebook import Codebook
 
 SIZE, SUPERSAMPLE = 128, 3
@@ -35,10 +35,10 @@ def icons(codebook: Codebook) -> dict[str, int]:
         if f"{stem}/{index}" not in previews:
             picture = thumbnail(waveform, float(np.abs(codebook.waveforms).max()))
             preview = previews.new(f"{stem}/{index}")
-            for kind, size in (("image", SIZE), ("icon", 32)):
-                pixels = np.asarray(picture.resize((size, size), Image.Resampling.LANCZOS), np.float32)[::-1] / 255
-                setattr(preview, f"{kind}_size", (size, size))
-                getattr(preview, f"{kind}_pixels_float").foreach_set(pixels.ravel())
+            preview.image_size, preview.icon_size = (SIZE, SIZE), (32, 32)
+            for size, pixels in (SIZE, preview.image_pixels_float), (32, preview.icon_pixels_float):
+                resized = np.asarray(picture.resize((size, size), Image.Resampling.LANCZOS), np.float32)
+                pixels.foreach_set(resized[::-1].ravel() / 255)
     return {name: previews[f"{stem}/{index}"].icon_id for index, name in enumerate(codebook.names)}
 
 

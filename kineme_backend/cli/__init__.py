@@ -3,31 +3,33 @@
 import signal
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
-from ..errors import KinemeError
-from .options import with_force
+from ..core.errors import KinemeError
+from .options import with_flags
 from .terminal import expand_wildcards, reporting, use_utf8
 
-COMMANDS = (
-    "generate",
-    "style",
-    "render",
-    "gallery",
-    "apply",
-    "convert",
-    "info",
-    "analyze",
-    "train",
-    "evaluate",
-    "iemocap",
-    "track",
-    "detect",
-    "train-detector",
-    "evaluate-detector",
-    "batch",
-)
+COMMANDS = {
+    "generate": ".generate",
+    "style": ".style",
+    "render": ".render",
+    "gallery": ".gallery",
+    "apply": ".apply",
+    "convert": ".convert",
+    "info": ".info",
+    "analyze": ".analyze",
+    "train": ".train",
+    "evaluate": ".evaluate",
+    "iemocap": ".iemocap",
+    "track": ".track",
+    "detect": ".detect",
+    "train-detector": ".train_detector",
+    "evaluate-detector": ".evaluate_detector",
+    "batch": ".batch",
+}
+"""Each command's module."""
 ONLY_PRINT = ("iemocap", "evaluate-detector")
 HELP = """Head motion: read it, label it, generate it, and put it on a character.
 
@@ -35,13 +37,27 @@ Example: kineme generate --emotion joy --seconds 10 -o joy.csv
 """
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"kineme {version('kineme')}")
+        raise typer.Exit
+
+
+def _before_any_command(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
+) -> None:
+    pass
+
+
 def build_app(first_word: str) -> typer.Typer:
     """The app with every command, or only with the one that is about to run."""
     app = typer.Typer(rich_markup_mode=None, add_completion=False, pretty_exceptions_enable=False)
-    app.callback(help=HELP)(lambda: None)
+    app.callback(help=HELP)(_before_any_command)
     for name in [first_word] if first_word in COMMANDS else COMMANDS:
-        command = import_module(f".{name.replace('-', '_')}", __name__).command
-        app.command(name)(command if name in ONLY_PRINT else with_force(command))
+        command = import_module(COMMANDS[name], __name__).command
+        app.command(name)(with_flags(command, writes=name not in ONLY_PRINT))
     return app
 
 

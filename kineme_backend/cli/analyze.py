@@ -1,25 +1,20 @@
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ..batch.pool import Pool
-from ..errors import KinemeError
-from .options import Format, ModelFile, with_pool
-from .reading import with_reading
-
-if TYPE_CHECKING:
-    from ..formats.options import ReadOptions
+from ..core.errors import KinemeError
+from ..formats.options import ReadOptions
+from ..parallel.pool import Pool
+from .options import Format, ModelFile, PrintJson
 
 
-@with_pool
-@with_reading
 def command(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="Motion files, or folders of them.")],
-    reading: "ReadOptions",
+    reading: ReadOptions,
     pool: Pool,
-    print_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
+    print_json: PrintJson = False,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write the spans to this file; for several takes, to this folder.")
     ] = None,
@@ -39,13 +34,13 @@ def command(
 
     Example: kineme analyze take.bvh -o labels.csv
     """
-    from ..analysis import speaker_baseline
-    from ..batch.jobs import Job, find_inputs, name_outputs, run_jobs
-    from ..emotion.exports import write_histograms, write_sequences
-    from ..emotion.labelling import TIERS, Labelling, label_file
+    from ..api.analysis import speaker_baseline
+    from ..api.exports import write_histograms, write_sequences
+    from ..api.labelling import TIERS, Labelling, label_file
     from ..formats.motions import MOTION_SUFFIXES, read_motions
     from ..model import load_model, model_path
-    from ..outputs import refuse_overwrites
+    from ..outputs.writing import refuse_overwrites
+    from ..parallel.jobs import Job, find_inputs, name_outputs, run_jobs
 
     paths, own = find_inputs(files, MOTION_SUFFIXES), find_inputs(baseline or [], MOTION_SUFFIXES)
     outputs = name_outputs([path.stem for path in paths], output, format, "csv") if output else [None] * len(paths)

@@ -2,25 +2,20 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument
 
-from ..batch.jobs import Job, find_inputs, name_outputs, run_jobs
-from ..batch.pool import Pool
-from .options import Format, Output, with_pool
-from .reading import with_reading
-
-if TYPE_CHECKING:
-    from ..formats.options import ReadOptions
+from ..formats.options import ReadOptions
+from ..parallel.jobs import Job, find_inputs, name_outputs, run_jobs
+from ..parallel.pool import Pool
+from .options import Format, Output
 
 
-@with_pool
-@with_reading
 def command(
     files: Annotated[list[Path], Argument(help="Motion in any readable format, or folders of it.")],
     output: Output,
-    reading: "ReadOptions",
+    reading: ReadOptions,
     pool: Pool,
     format: Format = None,
 ) -> None:
@@ -30,7 +25,7 @@ def command(
 
     Example: kineme convert take.bvh -o take.csv
     """
-    from ..formats import MOTION_SUFFIXES, convert
+    from ..formats.motions import MOTION_SUFFIXES, convert
 
     inputs = find_inputs(files, MOTION_SUFFIXES)
     outputs = name_outputs([path.stem for path in inputs], output, format, "csv")

@@ -1,35 +1,29 @@
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
-from ..batch.pool import Pool
-from .learning import By, Corpus, Emotions, FoldCount, names, with_settings
-from .options import with_pool
-from .reading import with_reading
-
-if TYPE_CHECKING:
-    from ..emotion.settings import TrainingSettings
-    from ..formats.options import ReadOptions
+from ..core.options import check_suffix
+from ..emotion.settings import Folds
+from ..formats.options import ReadOptions
+from ..parallel.pool import Pool
+from .learning import Corpus, Emotions, Training, names
+from .options import PrintJson
 
 
-@with_pool
-@with_reading
-@with_settings
 def command(
     corpus: Corpus,
-    settings: "TrainingSettings",
-    reading: "ReadOptions",
+    settings: Training,
+    reading: ReadOptions,
     pool: Pool,
+    folds: Folds,
     emotions: Emotions = None,
-    by: By = "speaker",
-    fold_count: FoldCount = None,
     requests: Annotated[
         list[str] | None,
         Option("--sweep", metavar="NAME[=A,B]", help="Also vary bases, kinemes, window, series or all. Repeatable."),
     ] = None,
-    print_json: Annotated[bool, Option("--json", help="Print JSON in place of text.")] = False,
+    print_json: PrintJson = False,
     outputs: Annotated[
         list[Path] | None,
         Option("--output", "-o", metavar="FILE", help="Write a .html, .json or .txt report. Repeatable."),
@@ -39,15 +33,16 @@ def command(
 
     Example: kineme evaluate corpus/manifest.csv --method hmm -o report.html
     """
-    from ..emotion.evaluation import Folds, evaluate
-    from ..emotion.report import as_json, as_text, check_report_name, write_report
-    from ..emotion.sweeps import plan_sweeps, sweep
-    from ..files import refuse_overwrites
+    from ..evaluation.recognition import evaluate
+    from ..evaluation.report import as_json, as_text
+    from ..evaluation.sweeps import plan_sweeps, sweep
+    from ..evaluation.writing import REPORT_SUFFIXES, write_report
     from ..formats.manifest import corpus_files, read_corpus
+    from ..outputs.writing import refuse_overwrites
 
-    folds, plan, outputs = Folds(by, fold_count), plan_sweeps(requests or (), settings), outputs or []  # type: ignore[arg-type]
+    plan, outputs = plan_sweeps(requests or (), settings), outputs or []
     for output in outputs:
-        check_report_name(output)
+        check_suffix(output, REPORT_SUFFIXES, "a report")
     clips = read_corpus(corpus, names(emotions, "--emotions"), reading)
     refuse_overwrites(outputs, corpus_files(corpus))
     result = evaluate(clips, settings, folds, pool)

@@ -2,18 +2,15 @@
 
 import json
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
-from ..batch.pool import Pool
-from .options import with_pool
-from .reading import with_reading
-from .train_detector import Corpus, Tier, with_settings
-
-if TYPE_CHECKING:
-    from ..formats.options import ReadOptions
-    from ..movement.training import DetectorSettings
+from ..detectors.settings import DetectorSettings
+from ..formats.options import ReadOptions
+from ..parallel.pool import Pool
+from .options import PrintJson
+from .train_detector import Corpus, Tier
 
 TITLES = {
     "by_margin": "By margin and feature set: frames of movement against rest (%)",
@@ -23,25 +20,22 @@ TITLES = {
 }
 
 
-@with_pool
-@with_reading
-@with_settings
 def command(
     corpus: Corpus,
-    settings: "DetectorSettings",
-    reading: "ReadOptions",
+    settings: DetectorSettings,
+    reading: ReadOptions,
     pool: Pool,
     tier: Tier = None,
     folds: Annotated[int, Option(help="How many groups of speakers are held out in turn.")] = 3,
-    print_json: Annotated[bool, Option("--json", help="Print JSON in place of text.")] = False,
+    print_json: PrintJson = False,
 ) -> None:
     """Cross-validate a movement detector by speaker, and print its figures by margin, type and whole movement.
 
     Example: kineme evaluate-detector annotated/manifest.csv --method svm
     """
-    from ..emotion.report import Table
-    from ..formats import read_corpus
-    from ..movement.evaluation import evaluate_detector
+    from ..evaluation.detection import evaluate_detector
+    from ..evaluation.report import Table
+    from ..formats.manifest import read_corpus
 
     result = asdict(evaluate_detector(read_corpus(corpus, options=reading, tier=tier), settings, folds, pool))
     tables = (

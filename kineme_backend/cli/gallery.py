@@ -1,23 +1,18 @@
 """`kineme gallery`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
+from ..api.render_settings import GALLERY_SIZE, RenderSettings
 from ..retarget.settings import RigChoice
-from .options import ModelFile
-from .picture import with_picture, with_rig
-
-if TYPE_CHECKING:
-    from ..rendering import RenderSettings
+from .options import ModelFile, flags_of
 
 
-@with_rig
-@with_picture("240x240")
 def command(
     output: Annotated[Path, Option("--output", "-o", help="An .mp4 or a .gif, or NAME.png for a folder of frames.")],
-    settings: "RenderSettings",
+    settings: Annotated[RenderSettings, flags_of(RenderSettings, size=GALLERY_SIZE)],
     rig: RigChoice,
     model: ModelFile = None,
 ) -> None:
@@ -25,6 +20,6 @@ def command(
 
     Example: kineme gallery -o kinemes.gif
     """
-    from ..rendering import render_gallery
+    from ..api.rendering import render_gallery
 
     render_gallery(output, settings, rig=rig, model=model)

@@ -4,31 +4,30 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..batch.pool import Pool
-from .learning import By, FoldCount, Seed, names
-from .options import with_pool
+from ..core.options import SEED
+from ..emotion.settings import Folds
+from ..parallel.pool import Pool
+from .learning import names
+from .options import PrintJson, flags_of
 
 
-@with_pool
 def command(
     folder: Annotated[Path, Argument(help="Your licensed copy: the folder that holds Session1 to Session5.")],
     pool: Pool,
+    folds: Annotated[Folds, flags_of(Folds, by="series")],
     methods: Annotated[str | None, Option(metavar="A,B", help="The methods to run.  [default: all five]")] = None,
     excitement_as_joy: Annotated[bool, Option("--excitement-as-joy", help="Count excitement as joy.")] = False,
-    by: By = "series",
-    fold_count: FoldCount = None,
-    seed: Seed = 0,
-    print_json: Annotated[bool, Option("--json", help="Print JSON in place of text.")] = False,
+    seed: Annotated[int, Option(help=SEED.help)] = 0,
+    print_json: PrintJson = False,
 ) -> None:
     """Repeat Samanta and Guha's experiments on IEMOCAP, and print their tables I and II beside the published figures.
 
     Example: kineme iemocap IEMOCAP_full_release
     """
-    from ..emotion.evaluation import Folds
-    from ..emotion.iemocap import replicate
+    from ..evaluation.iemocap import replicate
     from ..formats.iemocap import read_iemocap
 
-    folds, chosen = Folds(by, fold_count), names(methods, "--methods")  # type: ignore[arg-type]
+    chosen = names(methods, "--methods")
     result = replicate(
         read_iemocap(folder), chosen, excitement_as_joy=excitement_as_joy, folds=folds, seed=seed, pool=pool
     )

@@ -2,25 +2,22 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from ..errors import KinemeError
-from .reading import with_reading
-
-if TYPE_CHECKING:
-    from ..formats.options import ReadOptions
+from ..core.errors import KinemeError
+from ..formats.options import ReadOptions
+from .options import PrintJson
 
 
-@with_reading
 def command(
-    reading: "ReadOptions",
+    reading: ReadOptions,
     files: Annotated[
         list[Path] | None, Argument(help="Motion, models, corpora or spans.  [default: the shipped model]")
     ] = None,
     plot: Annotated[Path | None, Option(help="Draw one motion as .png, .svg or .pdf.")] = None,
-    as_json: Annotated[bool, Option("--json", help="One JSON object a line.")] = False,
+    as_json: PrintJson = False,
 ) -> None:
     """Say how a file is read: its format, joints or columns, rate, length, gaps and ranges.
 
@@ -28,7 +25,7 @@ def command(
 
     Example: kineme info take.bvh --plot take.png
     """
-    from ..formats.info import as_lines, describe
+    from ..api.info import as_lines, describe
     from ..model import model_path
 
     paths = files or [model_path(None)]

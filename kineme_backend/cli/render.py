@@ -2,30 +2,22 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from ..batch.pool import Pool
+from ..api.render_settings import RenderSettings
+from ..formats.options import ReadOptions
+from ..parallel.pool import Pool
 from ..retarget.settings import RigChoice
-from .options import Format, ModelFile, Output, with_pool
-from .picture import with_picture, with_rig
-from .reading import with_reading
-
-if TYPE_CHECKING:
-    from ..formats.options import ReadOptions
-    from ..rendering import RenderSettings
+from .options import Format, ModelFile, Output
 
 
-@with_pool
-@with_reading
-@with_rig
-@with_picture("512x512")
 def command(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="Motion in any format, or folders of it.")],
     output: Output,
-    settings: "RenderSettings",
-    reading: "ReadOptions",
+    settings: RenderSettings,
+    reading: ReadOptions,
     pool: Pool,
     rig: RigChoice,
     audio: Annotated[Path | None, Option(help="A sound, or a video's, to start with the first frame.")] = None,
@@ -39,10 +31,10 @@ def command(
 
     Example: kineme render take.bvh --audio speech.wav -o take.mp4
     """
-    from ..batch.jobs import Job, find_inputs, name_outputs, run_jobs
-    from ..formats import MOTION_SUFFIXES
-    from ..rendering import render
-    from ..video.writer import written_path
+    from ..api.rendering import render
+    from ..formats.motions import MOTION_SUFFIXES
+    from ..media.writer import written_path
+    from ..parallel.jobs import Job, find_inputs, name_outputs, run_jobs
 
     found = find_inputs(files, MOTION_SUFFIXES)
     groups = [found] if side_by_side else [[file] for file in found]

@@ -6,14 +6,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..batch.jobs import Job, find_inputs, name_outputs, run_jobs
-from ..batch.pool import Pool
-from ..errors import KinemeError
-from ..video import VIDEO_SUFFIXES
-from .options import Format, Output, with_pool
+from ..core.options import check_suffix
+from ..media import VIDEO_SUFFIXES
+from ..parallel.jobs import Job, find_inputs, name_outputs, run_jobs
+from ..parallel.pool import Pool
+from .options import Format, Output
 
 
-@with_pool
 def command(
     videos: Annotated[list[Path], Argument(help="Videos, or folders of them.")],
     output: Output,
@@ -35,8 +34,7 @@ def command(
 
     inputs = find_inputs(videos, VIDEO_SUFFIXES)
     outputs = name_outputs([path.stem for path in inputs], output, format, "csv")
-    if outputs[0].suffix.lower() not in WRITTEN_SUFFIXES:
-        raise KinemeError(f"{outputs[0]}: a track is written as {', '.join(WRITTEN_SUFFIXES)}; end the name with one")
+    check_suffix(outputs[0], WRITTEN_SUFFIXES, "a track")
     jobs = [
         Job(str(path), partial(_track, path, target, face, face_models, smooth), (path,), target)
         for path, target in zip(inputs, outputs, strict=True)
@@ -45,9 +43,9 @@ def command(
 
 
 def _track(video: Path, output: Path, face: int | None, face_models: Path | None, smooth: bool) -> None:
-    from ..formats import write_motion
-    from ..video.jitter import remove_jitter
-    from ..video.tracking import track
+    from ..formats.motions import write_motion
+    from ..tracking.jitter import remove_jitter
+    from ..tracking.poses import track
 
     motion = track(video, face, face_models)
     write_motion(remove_jitter(motion) if smooth else motion, output)

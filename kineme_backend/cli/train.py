@@ -1,25 +1,19 @@
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
-from .learning import Corpus, Emotions, names, with_settings
-from .reading import with_reading
-
-if TYPE_CHECKING:
-    from ..emotion.settings import TrainingSettings
-    from ..formats.options import ReadOptions
+from ..formats.options import ReadOptions
+from .learning import Corpus, Emotions, Training, names
+from .options import Credit, ModelOutput
 
 
-@with_reading
-@with_settings
 def command(
     corpus: Corpus,
-    output: Annotated[Path, Option("--output", "-o", help="The .kineme file to write.")],
-    settings: "TrainingSettings",
-    reading: "ReadOptions",
+    output: ModelOutput,
+    settings: Training,
+    reading: ReadOptions,
     emotions: Emotions = None,
-    credit: Annotated[str, Option(help="Whose data this is, to be kept in the model.")] = "",
+    credit: Credit = "",
     performer_rounds: Annotated[
         int | None, Option(help="More make generation more lifelike.  [default: 500; 60 for the paper's methods]")
     ] = None,
@@ -28,9 +22,9 @@ def command(
 
     Example: kineme train corpus/manifest.csv --emotions joy,sadness -o mine.kineme
     """
-    from ..files import refuse_overwrite
+    from ..api.training import train
     from ..formats.manifest import corpus_files, read_corpus
-    from ..training import train
+    from ..outputs.writing import refuse_overwrite
 
     clips = read_corpus(corpus, names(emotions, "--emotions"), reading)
     refuse_overwrite(output, corpus_files(corpus))

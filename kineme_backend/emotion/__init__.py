@@ -1,1 +1,1 @@
-"""Emotion recognisers and their evaluation."""
+"""Emotion recognisers, and the excerpts and features that they see."""

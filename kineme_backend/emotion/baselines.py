@@ -8,7 +8,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..core.arrays import Array
+from ..kinemes.hmm import forward_step
+from ..storage.keys import Key, stored
 from .examples import Examples
 from .excerpts import Excerpt, stack
 from .settings import TrainingSettings
@@ -23,12 +25,13 @@ def _characterise(excerpts: Sequence[Excerpt]) -> Array:
     return np.concatenate([angles, np.abs(np.gradient(angles, axis=2))], axis=1)
 
 
+@stored("RawSvm")
 @dataclass(frozen=True, eq=False)
 class RawSvm:
     """Linear, each emotion against the rest. A kernel would store its support vectors, which are whole recordings."""
 
-    weights: Annotated[Array, "6 frames emotions"]
-    bias: Annotated[Array, "emotions"]
+    weights: Annotated[Array, Key("weights", "6 frames emotions")]
+    bias: Annotated[Array, Key("bias", "emotions")]
 
     @classmethod
     def fit(cls, examples: Examples, settings: TrainingSettings) -> "RawSvm":
@@ -56,14 +59,15 @@ class RawSvm:
         return np.asarray(np.tensordot(_characterise(excerpts), self.weights, 2) + self.bias)
 
 
+@stored("RawHmms")
 @dataclass(frozen=True, eq=False)
 class RawHmms:
     """For each emotion, an HMM whose states are Gaussians over pitch, yaw and roll."""
 
-    start: Annotated[Array, "emotions states"]
-    transitions: Annotated[Array, "emotions states states"]
-    means: Annotated[Array, "emotions states 3"]
-    variances: Annotated[Array, "emotions states 3"]
+    start: Annotated[Array, Key("start", "emotions states")]
+    transitions: Annotated[Array, Key("transitions", "emotions states states")]
+    means: Annotated[Array, Key("means", "emotions states 3")]
+    variances: Annotated[Array, Key("variances", "emotions states 3")]
 
     def __post_init__(self) -> None:
         if min(self.start.min(), self.transitions.min(), self.variances.min()) <= 0:
@@ -111,8 +115,6 @@ class RawHmms:
         for frame, poses in enumerate(np.moveaxis(angles, 2, 0)):
             logs = -0.5 * (((poses[:, None, None] - self.means) ** 2 / self.variances).sum(axis=3) + constant)
             peak = logs.max(axis=2)
-            beliefs = expected * np.exp(logs - peak[..., None])
-            chance = beliefs.sum(axis=2)
+            expected, chance = forward_step(expected, np.exp(logs - peak[..., None]), self.transitions)
             total += (np.log(chance) + peak) * (frame < lengths)[:, None]
-            expected = np.einsum("nes,est->net", beliefs / chance[..., None], self.transitions)
         return total

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
-from ..arrays import Array, softmax
+from ..core.arrays import Array, softmax
+from ..storage.keys import Key, stored
 
 UNCERTAIN = "uncertain"
 LEAST_PROBABILITY = 0.55
@@ -30,6 +32,7 @@ def name_emotions(probabilities: Array, emotions: Sequence[str]) -> list[str]:
     return [(*emotions, UNCERTAIN)[index] for index in best]
 
 
+@stored("Calibration")
 @dataclass(frozen=True)
 class Calibration:
     """gain: the factor on the scores. lapse: the share of clips that mislead however clear they look.
@@ -37,8 +40,8 @@ class Calibration:
     Neither changes which emotion is the most probable.
     """
 
-    gain: float = 1.0
-    lapse: float = 0.0
+    gain: Annotated[float, Key("gain")] = 1.0
+    lapse: Annotated[float, Key("lapse")] = 0.0
 
     def __post_init__(self) -> None:
         if not (0 < self.gain < 1e15 and 0 <= self.lapse < 1):

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import numpy as np
 
-from ..arrays import Array
+from ..core.arrays import Array
+from ..storage.keys import Key, stored
 from .excerpts import Excerpt
 from .features import POSTURE, SIZES, Features, measure
 
@@ -40,15 +41,16 @@ def habits(features: Features) -> Features:
     return {name: (1 if name in POSTURE else 0.5) * table.mean(axis=0) for name, table in features.items()}
 
 
+@stored("Expert")
 @dataclass(frozen=True, eq=False)
 class Expert:
     """A sum of Gaussian bumps over some groups of features."""
 
-    groups: tuple[str, ...]
-    mean: Annotated[Array, "features"]
-    scale: Annotated[Array, "features"]
-    centres: Annotated[Array, "centres features"]
-    weights: Annotated[Array, "centres emotions"]
+    groups: Annotated[tuple[str, ...], Key("groups")]
+    mean: Annotated[Array, Key("mean", "features")]
+    scale: Annotated[Array, Key("scale", "features")]
+    centres: Annotated[Array, Key("centres", "centres features")]
+    weights: Annotated[Array, Key("weights", "centres emotions")]
 
     @cached_property
     def _exact_centres(self) -> Array:
@@ -59,14 +61,15 @@ class Expert:
         return kernel(rows, self._exact_centres)
 
 
+@stored("Ensemble")
 @dataclass(frozen=True, eq=False)
 class Ensemble:
     """usual: the experts' mean `strangeness` that most of a new speaker's excerpts stay within."""
 
-    kinemes: int
-    experts: tuple[Expert, ...]
-    bias: Annotated[Array, "emotions"]
-    usual: float
+    kinemes: Annotated[int, Key("kinemes")]
+    experts: Annotated[tuple[Expert, ...], Key("experts")]
+    bias: Annotated[Array, Key("bias", "emotions")]
+    usual: Annotated[float, Key("usual")]
 
     def __post_init__(self) -> None:
         sizes = SIZES | {"kinemes": self.kinemes}

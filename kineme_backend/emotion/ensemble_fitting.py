@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, softmax
+from ..core.arrays import Array, softmax
 from .calibration import Calibration
 from .ensemble import BASELINE_EXCERPTS, Ensemble, Expert, habits, kernel, strangeness, trust
 from .examples import Examples

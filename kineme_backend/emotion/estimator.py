@@ -1,6 +1,7 @@
 """Every recogniser as a scikit-learn classifier."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -8,17 +9,17 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
-from ..arrays import Array
+from ..core.arrays import Array
 from ..corpus import Clip
 from ..kinemes.discovery import fit_codebook
 from ..kinemes.settings import CodebookSettings, Recipe
 from ..motion import HeadMotion
-from .choices import Method
 from .examples import select
 from .fitting import fit_recogniser
-from .settings import TrainingSettings, usual_recipe
+from .settings import Method, TrainingSettings, usual_recipe
 
 
+@dataclass(eq=False, repr=False)
 class EmotionClassifier(ClassifierMixin, BaseEstimator):
     """From a list of `HeadMotion` to emotions. It fits its own codebook, so cross-validation fits one in each fold.
 
@@ -26,31 +27,17 @@ class EmotionClassifier(ClassifierMixin, BaseEstimator):
     After `fit` it has `classes_`, `codebook_` and `recogniser_`.
     """
 
-    def __init__(
-        self,
-        method: Method = "default",
-        recipe: Recipe | None = None,
-        window_s: float = CodebookSettings.window_s,
-        overlap: float = CodebookSettings.overlap,
-        bases: int = CodebookSettings.bases,
-        kinemes: int = CodebookSettings.kinemes,
-        rate_hz: float = CodebookSettings.rate_hz,
-        series_s: float | None = None,
-        states: int | None = None,
-        posture: bool = True,
-        seed: int = CodebookSettings.seed,
-    ) -> None:
-        self.method = method
-        self.recipe = recipe
-        self.window_s = window_s
-        self.overlap = overlap
-        self.bases = bases
-        self.kinemes = kinemes
-        self.rate_hz = rate_hz
-        self.series_s = series_s
-        self.states = states
-        self.posture = posture
-        self.seed = seed
+    method: Method = "default"
+    recipe: Recipe | None = None
+    window_s: float = CodebookSettings.window_s
+    overlap: float = CodebookSettings.overlap
+    bases: int = CodebookSettings.bases
+    kinemes: int = CodebookSettings.kinemes
+    rate_hz: float = CodebookSettings.rate_hz
+    series_s: float | None = None
+    states: int | None = None
+    posture: bool = True
+    seed: int = CodebookSettings.seed
 
     def fit(self, X: Sequence[HeadMotion], y: ArrayLike, speakers: Sequence[Any] | None = None) -> Self:
         """With `speakers`, the probabilities are calibrated on held-out speakers, and without on held-out clips."""

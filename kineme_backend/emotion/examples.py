@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array
 from ..cleaning import pieces
+from ..core.arrays import Array
+from ..core.errors import KinemeError
 from ..corpus import Clip
-from ..errors import KinemeError
 from ..kinemes.settings import CodebookSettings
 from ..progress import log
 from .calibration import UNCERTAIN
-from .choices import Task
 from .excerpts import RATE_HZ, SHORTEST_S, Excerpt
-from .settings import TrainingSettings
+from .settings import Task, TrainingSettings
 
 POLES = {"valence": ("negative", "positive"), "arousal": ("low", "high")}
 MAX_EMOTIONS = 100

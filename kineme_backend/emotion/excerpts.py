@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
 from ..cleaning import pieces
+from ..core.arrays import Array
 from ..kinemes.sequence import KinemeSequence
 from ..motion import HeadMotion
 
@@ -63,12 +63,9 @@ def _layout(frames: int, window_s: float, series_s: float | None) -> tuple[Array
     return np.linspace(0, frames - length, count).round().astype(int), length
 
 
-def stack(excerpts: Sequence[Excerpt], multiple: int = 1) -> tuple[Array, Array]:
-    """(excerpts, 3, frames) degrees, each holding its last pose to a `multiple` of frames, and their true lengths."""
+def stack(excerpts: Sequence[Excerpt]) -> tuple[Array, Array]:
+    """(excerpts, 3, frames) degrees, each holding its last pose until the longest ends, and their true lengths."""
     lengths = np.array([len(excerpt.angles) for excerpt in excerpts])
-    frames = (
-        np.minimum(np.arange(-(-lengths.max() // multiple) * multiple), lengths[:, None] - 1)
-        + (lengths.cumsum() - lengths)[:, None]
-    )
+    frames = np.minimum(np.arange(lengths.max()), lengths[:, None] - 1) + (lengths.cumsum() - lengths)[:, None]
     angles = np.concatenate([excerpt.angles for excerpt in excerpts]).take(frames, axis=0)
     return np.ascontiguousarray(angles.swapaxes(1, 2)), lengths

@@ -5,12 +5,12 @@ Apart from the kinemes, a motion and its mirror image measure the same.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..arrays import Array
+from ..core.arrays import Array
+from ..core.signals import gaussian, smooth
 from .excerpts import RATE_HZ, Excerpt, stack
 
 Features = dict[str, Array]
@@ -18,6 +18,7 @@ Features = dict[str, Array]
 
 SCALES = (0.7, 1.4, 2.8, 5.6, 11.2, 22.4)
 """Gaussian widths in frames. The differences between them are bands an octave wide, from about 0.3 to 10 Hz."""
+_WINDOWS = [gaussian(scale, round(min(8 * scale, 4 * SCALES[-1]))) for scale in SCALES]
 SPECTRUM_FRAMES = 16
 SIZES = {
     "posture": 3,  # the mean, low and high pitch
@@ -46,8 +47,7 @@ def measure(excerpts: Sequence[Excerpt], kinemes: int) -> Features:
 
 
 def _measure(excerpts: Sequence[Excerpt]) -> Features:
-    # With few different lengths, the smoothers are seldom made again.
-    angles, lengths = stack(excerpts, multiple=16)
+    angles, lengths = stack(excerpts)
     count, _, frames = angles.shape
     weights = (np.arange(frames) < lengths[:, None]) / lengths[:, None]
 
@@ -60,12 +60,12 @@ def _measure(excerpts: Sequence[Excerpt]) -> Features:
 
     pose = mean(angles)
     centred = angles - pose[..., None]
-    smooth = (centred.reshape(-1, frames) @ _smoothers(frames)).reshape(count, 3, len(SCALES), frames)
-    bands = -np.diff(smooth, axis=2, prepend=centred[:, :, None])
+    smoothed = np.stack([smooth(centred.T, window).T for window in _WINDOWS], axis=2)
+    bands = -np.diff(smoothed, axis=2, prepend=centred[:, :, None])
     size = np.sqrt(mean(bands * bands)) + 0.003
     energy, unit = np.log(size), bands / size[..., None]
     skew, coupling = np.arcsinh(mean(unit * unit * unit)), mean(unit * np.roll(unit, 1, axis=1))
-    velocity = np.diff(smooth[:, :, [0, 1, 3]], axis=3, prepend=smooth[:, :, [0, 1, 3], :1]) * RATE_HZ
+    velocity = np.diff(smoothed[:, :, [0, 1, 3]], axis=3, prepend=smoothed[:, :, [0, 1, 3], :1]) * RATE_HZ
     acceleration = np.diff(velocity, axis=3, prepend=0) * RATE_HZ
     speed, push = (np.sqrt((rate * rate).sum(axis=1)) for rate in (velocity, acceleration))
     reach = quantiles(centred, 0.05, 0.95)
@@ -95,13 +95,3 @@ def _spectra(angles: Array, lengths: Array) -> dict[str, list[Array]]:
     inside = 2 * np.arange(power.shape[2]) < lengths[:, None]
     weights = (inside / inside.sum(axis=1, keepdims=True))[:, None, None]
     return {"power": [np.log(weights @ power + 1e-6)], "floor": [weights @ np.log(power + 1e-5)]}
-
-
-@lru_cache(maxsize=16)
-def _smoothers(frames: int) -> Array:
-    """(frames, scales * frames): each column smooths around one frame, as if the first and last poses were held."""
-    reach = round(4 * SCALES[-1])
-    taps = np.exp(-0.5 * (np.arange(-reach, reach + 1) / np.array(SCALES)[:, None]) ** 2)
-    below = np.pad((taps / taps.sum(axis=1, keepdims=True)).cumsum(axis=1), ((0, 0), (1, 0)))
-    shares = below[:, np.clip(np.arange(frames - 1)[:, None] - np.arange(frames) + reach + 1, 0, 2 * reach + 1)]
-    return np.asarray(np.diff(shares, axis=1, prepend=0, append=1).swapaxes(0, 1).reshape(frames, -1))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array
+from ..core.arrays import Array
 from ..corpus import Clip
 from ..kinemes.codebook import Codebook
 from .baselines import RawHmms, RawSvm

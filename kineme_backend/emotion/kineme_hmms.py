@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
-from ..arrays import Array
-from ..kinemes.baum_welch import fit_hmms
+from ..core.arrays import Array
 from ..kinemes.hmm import EmotionHmms
+from ..kinemes.hmm_fitting import fit_hmms
+from ..storage.keys import Key, stored
 from .examples import Examples
 from .excerpts import Excerpt
 from .settings import TrainingSettings
 
 
+@stored("KinemeHmms")
 @dataclass(frozen=True, eq=False)
 class KinemeHmms:
-    hmms: EmotionHmms
+    hmms: Annotated[EmotionHmms, Key("hmms")]
 
     @classmethod
     def fit(cls, examples: Examples, settings: TrainingSettings) -> "KinemeHmms":

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import KinemeError
+from ..core.arrays import Array
+from ..core.errors import KinemeError
+from ..storage.keys import Key, stored
 from .examples import Examples
 from .excerpts import Excerpt
 from .settings import TrainingSettings
@@ -34,14 +35,15 @@ def _padded(excerpts: Sequence[Excerpt]) -> tuple[Array, Array]:
     return ids, lengths
 
 
+@stored("Lstm")
 @dataclass(frozen=True, eq=False)
 class Lstm:
     """The gates are in PyTorch's order: input, forget, cell, output. `inputs` includes their biases."""
 
-    inputs: Annotated[Array, "kinemes 4 units"]
-    recurrent: Annotated[Array, "units 4 units"]
-    output: Annotated[Array, "units emotions"]
-    bias: Annotated[Array, "emotions"]
+    inputs: Annotated[Array, Key("inputs", "kinemes 4 units")]
+    recurrent: Annotated[Array, Key("recurrent", "units 4 units")]
+    output: Annotated[Array, Key("output", "units emotions")]
+    bias: Annotated[Array, Key("bias", "emotions")]
 
     @classmethod
     def fit(cls, examples: Examples, settings: TrainingSettings) -> "Lstm":

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Annotated
 
 import numpy as np
 
-from ..arrays import Array
 from ..cleaning import pieces
-from ..errors import KinemeError
+from ..core.arrays import Array
+from ..core.errors import KinemeError
 from ..kinemes.codebook import Codebook
 from ..kinemes.sequence import KinemeSequence
 from ..motion import HeadMotion
+from ..storage.keys import Key, stored
 from .baselines import RawHmms, RawSvm
 from .calibration import Calibration
 from .ensemble import BASELINE_EXCERPTS, Ensemble, habits
@@ -23,6 +25,7 @@ from .settings import SERIES_LIMITS_S
 Classifier = Ensemble | KinemeHmms | Lstm | RawSvm | RawHmms
 
 
+@stored("Recogniser")
 @dataclass(frozen=True, eq=False)
 class Recogniser:
     """series_s: the length that it learned on, if its clips were cut to one.
@@ -31,11 +34,11 @@ class Recogniser:
     relative: a second classifier and calibration, for speakers who have a baseline.
     """
 
-    emotions: tuple[str, ...]
-    series_s: float | None = None
-    classifier: Classifier | None = None
-    calibration: Calibration = field(default_factory=Calibration)
-    relative: tuple[Ensemble, Calibration] | None = None
+    emotions: Annotated[tuple[str, ...], Key("emotions")]
+    series_s: Annotated[float | None, Key("series_s")] = None
+    classifier: Annotated[Classifier | None, Key("classifier")] = None
+    calibration: Annotated[Calibration, Key("calibration")] = field(default_factory=Calibration)
+    relative: Annotated[tuple[Ensemble, Calibration] | None, Key("relative")] = None
 
     def __post_init__(self) -> None:
         counts = {len(self.emotions), len(set(self.emotions)), self.classifier.emotions if self.classifier else 1}

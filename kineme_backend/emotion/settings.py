@@ -1,13 +1,15 @@
 """What can be chosen about a training."""
 
 from dataclasses import dataclass
-from typing import get_args
+from typing import Annotated, Literal
 
-from ..errors import KinemeError
-from ..kinemes.baum_welch import MAX_STATES
+from ..core.errors import KinemeError
+from ..core.options import Option, Settings, check_range
 from ..kinemes.settings import CodebookSettings, Recipe
-from .choices import Method, Task
 
+Method = Literal["default", "hmm", "lstm", "svm-baseline", "hmm-baseline"]
+Task = Literal["categorical", "valence", "arousal"]
+FoldUnit = Literal["speaker", "clip", "series"]
 SERIES_LIMITS_S = (1, 30)
 SVM_SERIES_S = 3.0
 
@@ -17,33 +19,39 @@ def usual_recipe(method: str) -> Recipe:
 
 
 @dataclass(frozen=True)
-class TrainingSettings:
-    """codebook: by default the paper's numbers, with the method's usual recipe. Its seed serves the whole training.
+class TrainingSettings(Settings):
+    """`codebook` is by default the paper's numbers, with the method's usual recipe. Its seed serves everything."""
 
-    series_s: cut the clips into series of this length, and drop what is left over. The SVM always does.
-    states: of each HMM; by default chosen for each emotion.
-    posture: whether the default method may use the head's mean pose, which needs the same zero in all recordings.
-    """
-
-    method: Method = "default"
-    task: Task = "categorical"
+    method: Annotated[Method, Option("Ours, or one of the paper's four.")] = "default"
+    task: Annotated[Task, Option("The manifest's column to learn.")] = "categorical"
     codebook: CodebookSettings = None  # type: ignore[assignment]
-    series_s: float | None = None
-    states: int | None = None
-    posture: bool = True
+    series_s: Annotated[
+        float | None,
+        Option(
+            "Cut the clips into series of this length, and drop what is left over.",
+            *SERIES_LIMITS_S,
+            name="series_seconds",
+            automatic=f"whole clips, or {SVM_SERIES_S:g} for svm-baseline",
+        ),
+    ] = None
+    states: Annotated[int | None, Option("The states of each HMM.", 1, 64, automatic="chosen for each emotion")] = None
+    posture: Annotated[bool, Option("Use the head's mean pose, which needs the same zero in every recording.")] = True
 
     def __post_init__(self) -> None:
-        for name, choices in ("method", get_args(Method)), ("task", get_args(Task)):
-            if getattr(self, name) not in choices:
-                raise KinemeError(f"unknown {name} {getattr(self, name)!r}: choose from {', '.join(choices)}")
+        super().__post_init__()
         if self.codebook is None:
             object.__setattr__(self, "codebook", CodebookSettings(usual_recipe(self.method)))
         if self.series_s is None and self.method == "svm-baseline":
             object.__setattr__(self, "series_s", max(SVM_SERIES_S, self.codebook.window_s))
-        shortest, longest = max(SERIES_LIMITS_S[0], self.codebook.window_s), SERIES_LIMITS_S[1]
-        if self.series_s is not None and not shortest <= self.series_s <= longest:
-            raise KinemeError(f"a series must last from {shortest:g} to {longest} s, not {self.series_s:g}")
-        if self.states is not None and not 1 <= self.states <= MAX_STATES:
-            raise KinemeError(f"an HMM can have 1 to {MAX_STATES} states, not {self.states}")
+        if self.series_s is not None:
+            check_range("--series-seconds", self.series_s, self.codebook.window_s, SERIES_LIMITS_S[1])
         if not self.posture and self.method != "default":
             raise KinemeError(f"only the default method can leave out posture, not {self.method}")
+
+
+@dataclass(frozen=True)
+class Folds(Settings):
+    """Only folds by speaker tell how a recogniser does on new people. The paper's are by series."""
+
+    by: Annotated[FoldUnit, Option("What a fold keeps whole.")] = "speaker"
+    count: Annotated[int | None, Option("How many folds.", 2, name="folds", automatic="one a speaker, else 10")] = None

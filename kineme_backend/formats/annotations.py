@@ -1,45 +1,48 @@
 """Reading and writing spans in any format."""
 
 from collections.abc import Callable, Mapping, Sequence
-from importlib import import_module
 from itertools import count
 from math import isfinite
 from pathlib import Path
-from typing import Any
 
-from ..errors import KinemeError
-from ..files import PathLike, reading
-from ..outputs import forcing, is_own
+from ..core.errors import KinemeError
+from ..core.files import PathLike, reading
+from ..core.options import check_suffix
+from ..outputs.writing import forcing, is_own
 from ..progress import log
 from ..spans import Span
+from .anvil import read_anvil, write_anvil
+from .elan import read_elan, write_elan
+from .tables.span_table import read_span_table, write_span_table
+from .textgrid import read_textgrid, write_textgrid
 from .tiers import ONLY_TIER, Document, Tiers, description, from_lanes, in_lanes
 
 SPAN_SUFFIXES = (".csv", ".eaf", ".TextGrid", ".anvil")
 LATEST_S = (2**32 - 1) / 1000
 """The last time that ELAN can store."""
-_MODULES = {".csv": "span_table", ".eaf": "elan", ".textgrid": "textgrid", ".anvil": "anvil"}
+_FORMATS: dict[str, tuple[Callable[[Path], Tiers], Callable[[Tiers, Path, Document], None]]] = {
+    ".csv": (read_span_table, write_span_table),
+    ".eaf": (read_elan, write_elan),
+    ".textgrid": (read_textgrid, write_textgrid),
+    ".anvil": (read_anvil, write_anvil),
+}
+"""The reader and the writer for each suffix."""
 _SIGNS = {b"<ANNOTATION_DOCUMENT": ".eaf", b"<annotation>": ".anvil", b"ooTextFile": ".textgrid"}
-
-
-def _function(verb: str, suffix: str) -> Callable[..., Any]:
-    """Imported when needed, so that a command that writes CSV loads no XML parser."""
-    name = _MODULES[suffix]
-    function: Callable[..., Any] = getattr(import_module(f".{name}", __package__), f"{verb}_{name}")
-    return function
 
 
 def span_format(path: PathLike) -> str:
     """The suffix, in lower case, of the format that a file's first bytes show, or else that its name does."""
     with reading(path) as file, file.open("rb") as data:
         start = data.read(1000).replace(b"\0", b"")
-    named = file.suffix.lower() if file.suffix.lower() in _MODULES else ".csv"
+    named = file.suffix.lower() if file.suffix.lower() in _FORMATS else ".csv"
     marked = start.lstrip(b"\xef\xbb\xbf\xfe\xff \r\n").startswith((b"<", b"File type"))
     return next((suffix for sign, suffix in _SIGNS.items() if marked and sign in start), named)
 
 
 def read_tiers(path: PathLike) -> dict[str, list[Span]]:
     """Every tier by name, each in order of time."""
-    return from_lanes(_function("read", span_format(path))(Path(path)))
+    read, _ = _FORMATS[span_format(path)]
+    return from_lanes(read(Path(path)))
 
 
 def read_spans(path: PathLike, tier: str | None = None) -> list[Span]:
@@ -75,9 +78,7 @@ def write_spans(
     force: keep no backup of another file at `path`.
     """
     tiers: Tiers = spans if isinstance(spans, Mapping) else {ONLY_TIER: spans}
-    target, suffix = Path(path), Path(path).suffix.lower()
-    if suffix not in _MODULES:
-        raise KinemeError(f"{path}: spans are written as {', '.join(SPAN_SUFFIXES)}; end the name with one of them")
+    target, suffix = Path(path), check_suffix(path, SPAN_SUFFIXES, "spans")
     for span in (span for own in tiers.values() for span in own):
         if not (isfinite(span.start) and isfinite(span.end) and span.start <= span.end):
             raise KinemeError(f"{path}: the span {span.label!r} runs from {span.start:g} to {span.end:g} s")
@@ -104,8 +105,9 @@ def write_spans(
             for key, labels in known.items()
             if key == old or key.startswith(f"{old}.")
         }
+    _, write = _FORMATS[suffix]
     with forcing(force):
-        _function("write", suffix)(tiers, target, Document(None if media is None else Path(media), base, end_s, known))
+        write(tiers, target, Document(None if media is None else Path(media), base, end_s, known))
 
 
 def _holds_other_work(path: Path, tiers: Tiers) -> bool:

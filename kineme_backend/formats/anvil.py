@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from ..errors import KinemeError
-from ..outputs import whole_file
+from ..core.errors import KinemeError
+from ..outputs.writing import whole_file
 from ..progress import log
 from ..spans import Span
 from .limits import MAX_NESTING

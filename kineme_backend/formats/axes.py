@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import KinemeError
-from ..retarget.quaternions import about_axes, to_angles
+from ..core.arrays import Array
+from ..core.errors import KinemeError
+from ..core.rotations import about_axes, to_angles
 
 _BLOCK = 100_000
 

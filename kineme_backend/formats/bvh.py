@@ -6,18 +6,18 @@ from typing import TextIO
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import KinemeError
+from ..core.arrays import Array
+from ..core.errors import KinemeError
+from ..core.rotations import IDENTITY, about_axes, inverse, product
 from ..motion import HeadMotion, Source
 from ..progress import log
-from ..retarget.quaternions import IDENTITY, about_axes, inverse, product
 from ..retarget.rest import USUAL_DEG, turned_rest
 from .axes import angles_of, direction_name
 from .bvh_skeleton import find_neck, lenient_number, read_hierarchy
 from .bvh_writer import MISSING, OWN_ROOT
 from .limits import MAX_RATE_HZ, MAX_SAMPLES
 from .options import ReadOptions
-from .rows import Rows, next_line
+from .tables.rows import Rows, next_line
 
 
 def read_bvh(file: TextIO, options: ReadOptions) -> HeadMotion:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import KinemeError
+from ..core.arrays import Array
+from ..core.errors import KinemeError
 from ..progress import log
 from ..retarget.axes import body_axes, front
 from ..retarget.chain import Chain, find_chain
@@ -15,7 +15,8 @@ from ..retarget.skeleton import Skeleton
 from .axes import direction, direction_name, subject_axes
 from .limits import MAX_JOINTS, MAX_NESTING
 from .options import ReadOptions
-from .rows import Rows, next_line, to_number
+from .tables.cells import to_number
+from .tables.rows import Rows, next_line
 
 _BRACE = re.compile("(?<!\N{REPLACEMENT CHARACTER})[{}]")
 """In a name that is not UTF-8, a letter's second byte can look like a brace."""

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from ..cleaning import in_order, with_holes_marked
-from ..errors import KinemeError
+from ..core.errors import KinemeError
 from ..motion import HeadMotion
 from ..progress import log
 from .limits import MAX_SAMPLES
-from .rows import write_rows
+from .tables.rows import write_rows
 
 OWN_ROOT = "Kineme_Hips"
 """Marks our own files, whose first frame is never a rest pose."""

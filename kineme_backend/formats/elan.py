@@ -7,8 +7,8 @@ from itertools import count
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from ..errors import KinemeError
-from ..outputs import whole_file
+from ..core.errors import KinemeError
+from ..outputs.writing import whole_file
 from ..progress import log
 from ..spans import Span
 from .markup import add, read_xml, relative, text_of, write_xml

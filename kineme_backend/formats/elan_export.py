@@ -10,9 +10,10 @@ from collections import Counter
 from itertools import dropwhile, pairwise
 from typing import NamedTuple, TextIO
 
-from ..errors import KinemeError
+from ..core.errors import KinemeError
 from ..spans import Span
-from .rows import Row, to_number
+from .tables.cells import to_number
+from .tables.rows import Row
 from .tiers import ONLY_TIER, Tiers, make_span
 
 _FORMS = {re.compile(r"\d+:\d\d:\d\d[.,]\d+"): 1.0, re.compile(r"\d+[.,]\d+"): 1.0, re.compile(r"\d+"): 0.001}

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Array
 from ..cleaning import MAX_GAP_S
+from ..core.arrays import Array
 
 HEAD_MM = 150.0
 """Two heads are never nearer than this, and one does not move as far between two frames."""

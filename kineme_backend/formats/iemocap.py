@@ -3,14 +3,14 @@
 import re
 from pathlib import Path
 
+from ..core.errors import KinemeError
+from ..core.files import PathLike
 from ..corpus import Clip
-from ..errors import KinemeError
-from ..files import PathLike
 from ..progress import log, steps
 from .manifest import cleaned
 from .motions import read_text_motion
 from .options import ReadOptions
-from .rows import open_text
+from .tables.rows import open_text
 
 EMOTIONS = {
     "ang": "anger",

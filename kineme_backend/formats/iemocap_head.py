@@ -2,9 +2,9 @@
 
 from ..motion import AXES, HeadMotion
 from .options import ReadOptions
-from .rows import next_line
-from .samples import Samples
-from .table import Table
+from .tables.rows import next_line
+from .tables.samples import Samples
+from .tables.table import Table
 
 KEYS = {role: role for role in ("frame", "time", *AXES)}
 

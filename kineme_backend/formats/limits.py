@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..errors import KinemeError
+from ..core.errors import KinemeError
 
 MAX_SAMPLES = 25_000_000
 MAX_DURATION_S = 7 * 86_400

@@ -4,13 +4,13 @@ import re
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import KinemeError
+from ..core.arrays import Array
+from ..core.errors import KinemeError
 from ..motion import AXES, HeadMotion, Source
 from .limits import MAX_SAMPLES
 from .options import ReadOptions
-from .rows import decimal_mark
-from .table import Table
+from .tables.cells import decimal_mark
+from .tables.table import Table
 
 POSE = ("headpitch", "headyaw", "headroll")
 KEYS = {"time": "timecode", **dict(zip(AXES, POSE, strict=True))}

@@ -8,16 +8,17 @@ from math import isfinite
 from pathlib import Path
 
 from ..cleaning import Repairs, repair
+from ..core.errors import KinemeError
+from ..core.files import PathLike, reading
 from ..corpus import Clip
-from ..errors import KinemeError
-from ..files import PathLike, reading
 from ..motion import HeadMotion
 from ..progress import log
 from .annotations import read_spans
 from .motions import MOTION_SUFFIXES, read_together
 from .options import ReadOptions
-from .rows import decimal_mark, open_text, to_number
-from .table import find_table, first_line
+from .tables.cells import lone_number
+from .tables.rows import open_text
+from .tables.table import find_table, first_line
 
 Entry = tuple[str, dict[str, str]]
 """Where a clip is listed, for messages, and its cells by column."""
@@ -167,7 +168,7 @@ def _clip(motion: HeadMotion, folder: Path, cells: dict[str, str], tier: str | N
 
 def _rating(cell: str, role: str) -> float | None:
     try:
-        value = to_number(cell, decimal_mark([cell]))
+        value = lone_number(cell)
     except ValueError:
         raise KinemeError(f"the {role} {cell[:40]!r} is not a number; correct it, or leave it empty") from None
     return value if isfinite(value) else None

@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, ElementTree, ParseError, SubElement, 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
-from ..errors import KinemeError
-from ..files import reading
+from ..core.errors import KinemeError
+from ..core.files import reading
 from .limits import MAX_NESTING, refuse_large_annotations
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

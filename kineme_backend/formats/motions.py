@@ -10,21 +10,23 @@ from typing import TextIO
 import numpy as np
 
 from ..cleaning import unwrapped
-from ..errors import KinemeError
-from ..files import PathLike, reading
+from ..core.errors import KinemeError
+from ..core.files import PathLike, reading
+from ..core.options import check_suffix
 from ..gltf import GLTF_SUFFIXES
+from ..media import VIDEO_SUFFIXES
 from ..motion import AXES, HeadMotion
-from ..outputs import forcing, refuse_overwrite, whole_file
+from ..outputs.writing import forcing, refuse_overwrite, whole_file
 from ..progress import log, steps
-from ..video import VIDEO_SUFFIXES
-from . import iemocap_head, livelink, motion_table, openface, pyfeat
+from . import iemocap_head, livelink, openface, pyfeat
 from .bvh_writer import write_bvh
 from .limits import MAX_DURATION_S, MAX_RATE_HZ
 from .neutral import centred
 from .options import ReadOptions
-from .rows import open_text
-from .table import Table, find_table, first_line, key_named
-from .units import UnknownAngleUnit
+from .tables import motion_table
+from .tables.rows import open_text
+from .tables.table import Table, find_table, first_line, key_named
+from .tables.units import UnknownAngleUnit
 
 Reader = Callable[[Table, ReadOptions], HeadMotion]
 BLENDER_SUFFIXES = (".fbx", ".glb", ".gltf", ".blend")
@@ -43,7 +45,7 @@ def read_motion(path: PathLike, options: ReadOptions | None = None) -> HeadMotio
 
         motion = checked(read_gltf(Path(path), options.head, options.chest), options)
     elif suffix in BLENDER_SUFFIXES:
-        from ..blender_child import call_blender
+        from ..parallel.blender_child import call_blender
 
         with reading(path) as file:
             file.stat()
@@ -51,7 +53,7 @@ def read_motion(path: PathLike, options: ReadOptions | None = None) -> HeadMotio
             call_blender("scene.exchange:read_take", file, chest=options.chest, head=options.head), options
         )
     elif suffix in VIDEO_SUFFIXES:
-        from ..video.tracking import track
+        from ..tracking.poses import track
 
         motion = checked(track(path, options.face), options)
     else:
@@ -192,11 +194,9 @@ def _without_markers(motion: HeadMotion) -> HeadMotion:
 
 def write_motion(motion: HeadMotion, path: PathLike, *, force: bool = False) -> None:
     """Write the format of the suffix, whole or not at all. `force` keeps no backup of another file at `path`."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in WRITTEN_SUFFIXES:
-        raise KinemeError(f"{path}: motion is written as {', '.join(WRITTEN_SUFFIXES)}; end the name with one of them")
+    suffix = check_suffix(path, WRITTEN_SUFFIXES, "motion")
     if suffix in BLENDER_SUFFIXES:
-        from ..blender_child import call_blender
+        from ..parallel.blender_child import call_blender
 
         motion.require_angles()
         with forcing(force):

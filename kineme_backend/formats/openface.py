@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..core.arrays import Array
 from ..motion import AXES, HeadMotion
 from ..progress import log
 from .axes import angles_of, from_euler
 from .faces import after_leaps, follow_by_place
 from .options import ReadOptions
-from .samples import Samples
-from .table import Table
+from .tables.samples import Samples
+from .tables.table import Table
 
 POSE = ("poserx", "posery", "poserz")
 PLACE = ("posetx", "posety", "posetz")

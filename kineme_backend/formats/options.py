@@ -1,73 +1,87 @@
 """What a user can tell a reader that the file does not."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Annotated
 
-from ..errors import KinemeError
+from ..core.errors import KinemeError
+from ..core.options import Option, Settings, check_choice, check_range
 from .limits import MAX_RATE_HZ
 
 ROLES = ("time", "frame", "pitch", "yaw", "roll", "rx", "ry", "rz", "qw", "qx", "qy", "qz", "x", "y", "face")
 SECONDS_IN = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}
 NEUTRALS = ("auto", "recorded", "median")
 DIRECTIONS = ("x", "y", "z", "-x", "-y", "-z")
+ORDERS = ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
+
+
+def _columns(text: str) -> dict[str, str]:
+    pairs = [item.partition("=") for item in text.split(",") if item.strip()]
+    if not all(name.strip() for _, _, name in pairs):
+        raise KinemeError(f"--columns takes pairs such as time=t,pitch=2,yaw=3,roll=4, not {text!r}")
+    return {role.strip().lower(): name.strip() for role, _, name in pairs}
+
+
+def _unit(text: str) -> str:
+    return {"deg": "degrees", "rad": "radians"}.get(text, text)
+
+
+def _axis(text: str) -> str:
+    return text.lower().lstrip("+")
+
+
+def _neutral(text: str) -> str | float:
+    return text.lower() if text[:1].isalpha() else float(text.replace(",", "."))
 
 
 @dataclass(frozen=True)
-class ReadOptions:
-    """Everything is optional, and a reader ignores what does not apply to its format.
+class ReadOptions(Settings):
+    """Everything is optional, and a reader ignores what does not apply to its format."""
 
-    face: which face, where the input has several.
-    rate_hz: frames a second, in place of the file's own times.
-    columns: a table's column, by name or by number from 1, for each of the `ROLES` that its header does not give.
-    units: `degrees` or `radians`.
-    time_unit: one of `SECONDS_IN`.
-    order: a table's Euler axes from the outermost in, as BVH lists them. Kineme's own is `YXZ`.
-    flip: the angles whose sign to reverse.
-    head, chest: a skeleton's joints, by name.
-    up, forward: where the subject's crown and nose point among the file's axes, such as `z` and `-y`.
-    py_feat: the version of py-feat that wrote the file: `0.6`, `0.7` or `2`.
-    neutral: the pose that looks straight ahead: `recorded`, `median`, or the one at so many seconds from the start.
-        `auto`, which `apply` and `render` use, is the median for a video and otherwise as recorded.
-    """
-
-    face: int | None = None
-    rate_hz: float | None = None
-    columns: Mapping[str, str] = field(default_factory=dict, hash=False)
-    units: str | None = None
-    time_unit: str | None = None
-    order: str | None = None
-    flip: tuple[str, ...] = ()
-    head: str | None = None
-    chest: str | None = None
-    up: str | None = None
-    forward: str | None = None
-    py_feat: str | None = None
-    neutral: str | float | None = None
+    face: Annotated[int | None, Option("Which face, where the input has several.")] = None
+    rate_hz: Annotated[
+        float | None, Option("The input's frames a second, in place of its times.", 0.001, MAX_RATE_HZ, name="rate")
+    ] = None
+    columns: Annotated[
+        Mapping[str, str],
+        Option("A table's columns by name or number, such as time=t,pitch=2.", form="ROLE=NAME,...", parse=_columns),
+    ] = field(default_factory=dict, hash=False)
+    units: Annotated[str | None, Option("A table's unit of angle.", choices=("degrees", "radians"), parse=_unit)] = None
+    time_unit: Annotated[str | None, Option("A table's unit of time.", choices=tuple(SECONDS_IN))] = None
+    order: Annotated[
+        str | None, Option("A table's Euler axes from the outermost in, as BVH lists them.", choices=ORDERS)
+    ] = None
+    flip: Annotated[
+        tuple[str, ...], Option("The input's angles to reverse.", choices=("pitch", "yaw", "roll"), separator=",")
+    ] = ()
+    head: Annotated[str | None, Option("The input skeleton's head.", name="source_head", label="Head Joint")] = None
+    chest: Annotated[
+        str | None, Option("The joint that the head is measured against.", name="source_chest", label="Chest Joint")
+    ] = None
+    up: Annotated[
+        str | None, Option("The input's axis to the crown.", choices=DIRECTIONS, name="source_up", parse=_axis)
+    ] = None
+    forward: Annotated[
+        str | None, Option("The input's axis to the nose.", choices=DIRECTIONS, name="source_forward", parse=_axis)
+    ] = None
+    py_feat: Annotated[
+        str | None, Option("The version of py-feat that wrote the input.", choices=("0.6", "0.7", "2"), label="Py-Feat")
+    ] = None
+    neutral: Annotated[
+        str | float | None,
+        Option(
+            "The input's pose that looks straight ahead: as recorded, its median, or the one at that time.",
+            automatic="recorded; median for a video on a character",
+            form="recorded|median|SECONDS",
+            parse=_neutral,
+        ),
+    ] = None
 
     def __post_init__(self) -> None:
-        if self.rate_hz is not None and not 0.001 <= self.rate_hz <= MAX_RATE_HZ:
-            raise KinemeError(f"--rate must be from 0.001 to {MAX_RATE_HZ} frames a second, not {self.rate_hz}")
-        _choose("--columns", ROLES, *self.columns)
-        _choose("--units", ("degrees", "radians"), self.units)
-        _choose("--time-unit", SECONDS_IN, self.time_unit)
-        _choose("--order", ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"), self.order)
-        _choose("--flip", ("pitch", "yaw", "roll"), *self.flip)
-        _choose("--source-up", DIRECTIONS, self.up)
-        _choose("--source-forward", DIRECTIONS, self.forward)
-        _choose("--py-feat", ("0.6", "0.7", "2"), self.py_feat)
-        if not (self.neutral >= 0 if isinstance(self.neutral, int | float) else self.neutral in (None, *NEUTRALS)):
-            raise KinemeError(f"--neutral takes {', '.join(NEUTRALS)} or seconds from the start, not {self.neutral!r}")
-
-
-def neutral_from(text: str) -> str | float:
-    """As a command or a shot list spells it."""
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return text.strip().lower()
-
-
-def _choose(option: str, known: Collection[str], *values: str | None) -> None:
-    for value in values:
-        if value is not None and value not in known:
-            raise KinemeError(f"{option} takes {', '.join(known)}, not {value!r}")
+        super().__post_init__()
+        for role in self.columns:
+            check_choice("--columns", role, ROLES)
+        if isinstance(self.neutral, str):
+            check_choice("--neutral", self.neutral, NEUTRALS)
+        else:
+            check_range("--neutral", self.neutral or 0, 0)

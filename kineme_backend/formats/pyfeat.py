@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import KinemeError
+from ..core.arrays import Array
+from ..core.errors import KinemeError
 from ..motion import AXES, HeadMotion
 from .options import ReadOptions
-from .samples import Samples
-from .table import Table
+from .tables.samples import Samples
+from .tables.table import Table
 
 VERSIONS = {
     "0.6": ("degrees", AXES, (1, -1, -1)),

@@ -9,18 +9,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from praatio import textgrid
-from praatio.utilities.errors import PraatioException
-
-from ..errors import KinemeError
-from ..files import reading
-from ..outputs import whole_file
+from ..core.errors import KinemeError
+from ..core.files import reading
+from ..outputs.writing import whole_file
 from .limits import refuse_large_annotations
 from .tiers import Document, Tiers, description, in_lanes, make_span
 
 # Both of Praat's text forms are one run of strings and free-standing numbers; all else is commentary.
 _VALUE = re.compile(r'"((?:[^"]|"")*+)"|![^\n]*|(?<![^\s=])([-+]?[\d.]++(?:[eE][-+]?\d++)?)(?!\S)')
-_KINDS = {"IntervalTier": textgrid.IntervalTier, "TextTier": textgrid.PointTier}
 
 
 class _Tier(NamedTuple):
@@ -75,7 +71,10 @@ def read_textgrid(path: Path) -> Tiers:
 
 
 def write_textgrid(tiers: Tiers, path: Path, document: Document) -> None:
-    base = document.base
+    from praatio import textgrid
+    from praatio.utilities.errors import PraatioException
+
+    base, kinds = document.base, {"IntervalTier": textgrid.IntervalTier, "TextTier": textgrid.PointTier}
     grid, every = textgrid.Textgrid(), _open(base) if base else {}
     for name, spans in in_lanes(tiers).items():
         entries = [(span.start, span.end, description(span)) for span in spans]
@@ -86,7 +85,7 @@ def write_textgrid(tiers: Tiers, path: Path, document: Document) -> None:
     grid.minTimestamp, grid.maxTimestamp = start, end
     try:
         for name, tier in every.items():
-            grid.addTier(_KINDS[tier.kind](name, tier.entries, start, end), reportingMode="silence")
+            grid.addTier(kinds[tier.kind](name, tier.entries, start, end), reportingMode="silence")
         with whole_file(path, adding=document.is_added_to(path)) as scratch:
             grid.save(str(scratch), "long_textgrid", True, minimumIntervalLength=None, reportingMode="silence")
     except (PraatioException, OverflowError) as error:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from math import isfinite
 from pathlib import Path
 
-from ..errors import KinemeError
+from ..core.errors import KinemeError
 from ..spans import Span
 
 Tiers = Mapping[str, Sequence[Span]]

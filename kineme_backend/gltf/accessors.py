@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import KinemeError
+from ..core.arrays import Array
+from ..core.errors import KinemeError
 from . import meshopt
 from .document import Document, Json
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Array
+from ..core.arrays import Array
 from .accessors import COMPONENTS, FLOAT, WIDTHS
 from .clips import RECORD, Channel, Record
 from .curves import Curve

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import KinemeError
+from ..core.arrays import Array
+from ..core.errors import KinemeError
 from ..retarget.chain import find_chain
 from ..retarget.skeleton import Skeleton
 from . import vrm

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..errors import KinemeError
+from ..core.errors import KinemeError
 from ..progress import log
 from .character import Character
 from .clips import Clip

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import KinemeError
-from ..retarget import quaternions as quat
+from ..core import rotations as quat
+from ..core.arrays import Array
+from ..core.errors import KinemeError
 from ..retarget.axes import body_axes
 from ..retarget.chain import HELPER, Chain, find_chain
 from ..retarget.pose import Joint, end_rotation

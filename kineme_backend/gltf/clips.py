@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import KinemeError
-from ..retarget.settings import LAST_FRAME
+from ..core.arrays import Array
+from ..core.errors import KinemeError
+from ..core.options import FRAME_RATES
+from ..retarget.settings import LAST_FRAME, LONGEST_PAUSE
 from .accessors import Accessors, check_size
 from .curves import JUMP_S, Curve
 from .document import Json
@@ -18,8 +19,6 @@ from .names import unique
 
 RECORD = "kineme"
 """The key of our record in a clip's `extras`."""
-LONGEST_PAUSE = 30_000
-"""Frames. A key that is further than this from all others was set by accident."""
 SPLINE_RATE_HZ = 60
 _POINTER = re.compile(r"/nodes/(\d+)/(translation|rotation|scale)")
 
@@ -152,6 +151,6 @@ def _record(animation: Json) -> Record | None:
     if not (isinstance(extras, dict) and (stored := extras.get(RECORD))):
         return None
     record = Record(stored.get("body"), list(stored["nodes"]), float(stored["rate_hz"]))
-    if not 1 <= record.rate_hz <= 1000:
+    if not FRAME_RATES[0] <= record.rate_hz <= FRAME_RATES[1]:
         raise ValueError(f"a clip has {record.rate_hz} frames a second")
     return record

@@ -5,8 +5,8 @@ from math import ceil
 
 import numpy as np
 
-from ..arrays import Array
-from ..retarget import quaternions as quat
+from ..core import rotations as quat
+from ..core.arrays import Array
 
 JUMP_S = 0.001
 """Two keys cannot share a time, so a clip that does not end as it began takes this long to start again."""

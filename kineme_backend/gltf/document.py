@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import KinemeError
-from ..files import reading
+from ..core.errors import KinemeError, naming
+from ..core.files import reading
 from . import uris
 
 Json = dict[str, Any]
@@ -100,10 +100,8 @@ def opened(path: Path) -> Iterator[Document]:
     with reading(path):
         content = path.read_bytes()
     try:
-        with np.errstate(all="ignore"):
+        with naming(path), np.errstate(all="ignore"):
             yield _parse(path, content)
-    except KinemeError as error:
-        raise KinemeError(f"{path}: {error}") from None
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError, struct.error) as error:
         reason = f"the property {error} is missing" if isinstance(error, KeyError) else error
         raise KinemeError(f"{path}: cannot be read as glTF: {reason}; export it again") from error

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Array
+from ..core.arrays import Array
 from .document import Json
 
 EXTENSIONS = ("EXT_meshopt_compression", "KHR_meshopt_compression")

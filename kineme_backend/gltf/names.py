@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
-from ..errors import KinemeError
+from ..core.errors import KinemeError
 
 
 def unique(names: Iterable[str]) -> list[str]:

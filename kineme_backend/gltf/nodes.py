@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..retarget import quaternions as quat
+from ..core import rotations as quat
+from ..core.arrays import Array
 from .clips import Clip
 from .document import Document, Json
 from .names import unique
@@ -29,9 +29,7 @@ class Transform(NamedTuple):
     @property
     def matrix(self) -> Array:
         """(..., 4, 4)."""
-        w, vector = self.rotation[..., :1, None], self.rotation[..., None, 1:]
-        cross = np.cross(np.eye(3), vector)
-        linear = (np.eye(3) + 2 * w * cross + 2 * cross @ cross) * self.scale[..., None, :]
+        linear = quat.to_matrix(self.rotation) * self.scale[..., None, :]
         matrix = np.zeros((*np.broadcast_shapes(linear.shape[:-2], self.translation.shape[:-1]), 4, 4))
         matrix[..., :3, :3], matrix[..., :3, 3], matrix[..., 3, 3] = linear, self.translation, 1
         return matrix

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ..errors import KinemeError
+from ..core.errors import KinemeError
 from ..motion import HeadMotion
-from ..outputs import refuse_overwrite, whole_file
+from ..outputs.writing import refuse_overwrite, whole_file
 from ..progress import log
 from ..retarget.settings import LayerSettings, RigChoice
 from . import vrm
@@ -31,7 +31,7 @@ def add_motion(
     clip: str | None = None,
     name: str | None = None,
 ) -> None:
-    """The glTF half of `kineme_backend.applying.apply`. `rate_hz` is for a body clip that has no frame rate."""
+    """The glTF half of `kineme_backend.api.applying.apply`. `rate_hz` is for a body clip that has no frame rate."""
     with opened(Path(rig.path or "")) as document:
         if output.suffix.lower() == ".vrm" and not vrm.version(document):
             raise KinemeError("is no VRM, and a clip does not make it one; write .glb or .gltf")

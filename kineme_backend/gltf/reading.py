@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import KinemeError
+from ..core import rotations as quat
+from ..core.errors import KinemeError
 from ..motion import HeadMotion, Source
-from ..retarget import quaternions as quat
 from .accessors import Accessors
 from .armatures import loose_armatures, skinned_armatures
 from .character import Character, find_character

@@ -5,8 +5,8 @@ from itertools import permutations, product
 
 import numpy as np
 
-from ..arrays import Array
-from ..retarget import quaternions as quat
+from ..core import rotations as quat
+from ..core.arrays import Array
 from .accessors import Accessors
 from .nodes import Nodes, Transform
 
@@ -19,7 +19,7 @@ SQUARE_ROTATIONS = _SQUARE[np.linalg.det(_SQUARE) > 0]
 
 def rotation_of(matrix: Array) -> Array:
     """(3, 3) without the scale, or a reflection that it holds."""
-    return Transform(np.zeros(3), quat.from_matrix(matrix), np.ones(3)).matrix[:3, :3]
+    return quat.to_matrix(quat.from_matrix(matrix))
 
 
 def squared(rotation: Array) -> Array:

@@ -5,12 +5,12 @@ from math import ceil, floor
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import KinemeError
+from ..core import rotations as quat
+from ..core.arrays import Array
+from ..core.errors import KinemeError
 from ..motion import HeadMotion
 from ..progress import log
 from ..retarget import gaze
-from ..retarget import quaternions as quat
 from ..retarget.pose import Joint, turn_head
 from ..retarget.reduction import reduce_rows
 from ..retarget.settings import LAST_FRAME, LayerSettings

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from ..errors import KinemeError
-from ..files import reading
+from ..core.errors import KinemeError
+from ..core.files import reading
 
 _NOT_RELATIVE = re.compile(r"[a-z][a-z\d+.-]*:|/", re.IGNORECASE)
 

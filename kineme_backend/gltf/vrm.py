@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..core.arrays import Array
 from .document import Document
 
 VERSION_0 = "VRM"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..errors import KinemeError
+from ..core.errors import KinemeError
 from ..progress import log
 from . import meshopt, uris
 from .document import BINARY_CHUNK, CHUNK, HEADER, JSON_CHUNK, MAGIC, Document, Json

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import numpy as np
 
-from ..arrays import Array, softmax
+from ..core.arrays import Array, softmax
 from ..motion import HeadMotion
+from ..storage.keys import Key, stored
 from .projection import project
 from .sequence import KinemeSequence
 from .settings import CodebookSettings
@@ -17,6 +18,7 @@ BLOCK = 2048
 """Windows worked on together: enough to spread numpy's overhead, and few enough to stay in the cache."""
 
 
+@stored("Codebook")
 @dataclass(frozen=True, eq=False)
 class Codebook:
     """NMF bases, and a diagonal Gaussian mixture over their codes with one component for each kineme.
@@ -26,14 +28,14 @@ class Codebook:
     rmse: the reconstruction error over the training windows.
     """
 
-    settings: CodebookSettings
-    bases: Annotated[Array, "bases features"]
-    weights: Annotated[Array, "kinemes"]
-    means: Annotated[Array, "kinemes bases"]
-    variances: Annotated[Array, "kinemes bases"]
-    waveforms: Annotated[Array, "kinemes window 3"]
-    names: tuple[str, ...]
-    rmse: float
+    settings: Annotated[CodebookSettings, Key("settings")]
+    bases: Annotated[Array, Key("bases", "bases features")]
+    weights: Annotated[Array, Key("weights", "kinemes")]
+    means: Annotated[Array, Key("means", "kinemes bases")]
+    variances: Annotated[Array, Key("variances", "kinemes bases")]
+    waveforms: Annotated[Array, Key("waveforms", "kinemes window 3")]
+    names: Annotated[tuple[str, ...], Key("names")]
+    rmse: Annotated[float, Key("rmse")]
 
     def __post_init__(self) -> None:
         settings = self.settings

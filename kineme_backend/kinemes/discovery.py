@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..errors import KinemeError
+from ..core.errors import KinemeError
 from ..motion import HeadMotion
 from .codebook import BLOCK, Codebook
 from .names import name_kinemes

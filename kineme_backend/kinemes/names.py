@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from ..arrays import Array
+from ..core.arrays import Array
 
 # For pitch, yaw and roll in turn: the word for the positive way, then for the negative.
 WAYS = (("up", "down"), ("left", "right"), ("right", "left"))

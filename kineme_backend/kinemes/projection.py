@@ -5,7 +5,7 @@ It gives what `scipy.optimize.nnls` gives row by row, several times sooner and w
 
 import numpy as np
 
-from ..arrays import Array
+from ..core.arrays import Array
 
 MAX_ROUNDS = 500
 PATIENCE = 8

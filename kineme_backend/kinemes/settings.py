@@ -1,40 +1,35 @@
 """The numbers behind a codebook. The defaults are the paper's, apart from the recipe."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Annotated, Literal
 
-from ..errors import KinemeError
+from ..core.errors import KinemeError
+from ..core.options import SEED, Option, Settings
+from ..storage.keys import Key, stored
 
 Recipe = Literal["movement", "paper"]
-LIMITS = {
-    "window_s": (0.1, 10),
-    "overlap": (0, 0.95),
-    "bases": (1, 200),
-    "kinemes": (2, 256),
-    "rate_hz": (5, 240),
-    "seed": (0, 2**32 - 1),
-}
 MIN_WINDOW = 4
 
 
+@stored("CodebookSettings")
 @dataclass(frozen=True)
-class CodebookSettings:
-    """Motion of any rate is resampled to `rate_hz`. `overlap` is the share of a window that the next one repeats."""
+class CodebookSettings(Settings):
+    """How motion is cut into windows, and how many kinemes are found in them."""
 
-    recipe: Recipe = "movement"
-    window_s: float = 1.0
-    overlap: float = 0.5
-    bases: int = 20
-    kinemes: int = 16
-    rate_hz: float = 30.0
-    seed: int = 0
+    recipe: Annotated[Recipe, Key("recipe"), Option("What kinemes describe.", name="codebook")] = "movement"
+    window_s: Annotated[float, Key("window_s"), Option("A kineme's length.", 0.1, 10, name="window_seconds")] = 1.0
+    overlap: Annotated[float, Key("overlap"), Option("The share of a window that the next repeats.", 0, 0.95)] = 0.5
+    bases: Annotated[int, Key("bases"), Option("How many NMF bases to find.", 1, 200)] = 20
+    kinemes: Annotated[int, Key("kinemes"), Option("How many kinemes to discover.", 2, 256)] = 16
+    rate_hz: Annotated[
+        float,
+        Key("rate_hz"),
+        Option("Motion of any rate is resampled to this.", 5, 240, unit="Hz", name="codebook_rate"),
+    ] = 30.0
+    seed: Annotated[int, Key("seed"), SEED] = 0
 
     def __post_init__(self) -> None:
-        if self.recipe not in get_args(Recipe):
-            raise KinemeError(f"unknown codebook {self.recipe!r}: choose {' or '.join(get_args(Recipe))}")
-        for name, (low, high) in LIMITS.items():
-            if not low <= getattr(self, name) <= high:
-                raise KinemeError(f"the codebook's {name} must be from {low} to {high}, not {getattr(self, name)}")
+        super().__post_init__()
         if self.window < MIN_WINDOW:
             raise KinemeError(f"a window needs {MIN_WINDOW} frames, not {self.window}: lengthen it or raise the rate")
 

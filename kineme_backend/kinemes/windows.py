@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
 from ..cleaning import pieces
+from ..core.arrays import Array
 from ..motion import HeadMotion
 from .settings import CodebookSettings
 

@@ -1,35 +1,15 @@
 """A movement detector from a user's own annotations."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from ..core.errors import KinemeError
 from ..corpus import Clip
-from ..errors import KinemeError
+from ..detectors.detector import Detector
+from ..detectors.ensemble import EnsembleDetector
+from ..detectors.examples import Examples, annotated
+from ..detectors.settings import DetectorSettings
+from ..detectors.svm import SvmDetector
 from ..model import Model
-from .detector import Detector
-from .ensemble import EnsembleDetector
-from .examples import Examples, annotated
-from .svm import FEATURE_SETS, FeatureSet, SvmDetector
-
-METHODS = ("ensemble", "svm", "untrained")
-
-
-@dataclass(frozen=True)
-class DetectorSettings:
-    """features and margin are the SVM's: which derivatives it sees, and the longest pause to fill, in 40 ms frames."""
-
-    method: str = "ensemble"
-    features: FeatureSet = "VAJ"
-    margin: int = 18
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        for name, choices in ("method", METHODS), ("features", FEATURE_SETS):
-            if getattr(self, name) not in choices:
-                raise KinemeError(f"--{name} is one of {', '.join(choices)}, not {getattr(self, name)!r}")
-        for name, most in ("margin", 250), ("seed", 2**31):
-            if not 0 <= getattr(self, name) <= most:
-                raise KinemeError(f"--{name} is from 0 to {most}, not {getattr(self, name)}")
 
 
 def train_detector(clips: Sequence[Clip], settings: DetectorSettings | None = None, credit: str = "") -> Model:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..core.arrays import Array
 from .chain import Chain
 from .skeleton import Skeleton
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import KinemeError
+from ..core.errors import KinemeError
 from .skeleton import Skeleton, words
 
 

@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array
-from . import quaternions as quat
+from ..core import rotations as quat
+from ..core.arrays import Array
 
 DEFAULTS = {"rotation_quaternion": quat.IDENTITY, "rotation_axis_angle": np.zeros(4), "rotation_euler": np.zeros(3)}
 """Where the NLA starts each property from."""

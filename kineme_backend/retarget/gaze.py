@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Array
-from . import quaternions as quat
+from ..core import rotations as quat
+from ..core.arrays import Array
+from ..core.signals import smooth
 from .timing import smoothstep
 
 HEAD_REACH_DEG = np.array([[40, 70, 1], [55, 85, 2]])
@@ -52,8 +53,7 @@ def resting_gaze(angles: Array, rate_hz: float) -> Array:
     pitch, reach = angles[:, 0], round(POSTURE_S * rate_hz)
     steps = np.abs(np.diff(np.r_[angles[-2:], angles[:2]], axis=0)).max(axis=1)
     loops = len(steps) == 3 and steps[1] <= 2 * max(steps[0], steps[2])
-    taper = np.hanning(2 * reach + 3)[1:-1]
-    posture = np.convolve(np.pad(pitch, reach, "wrap" if loops else "reflect"), taper / taper.sum(), "valid")
+    posture = smooth(pitch, np.hanning(2 * reach + 3)[1:-1], "wrap" if loops else "reflect")
     return np.outer(posture * smoothstep(np.interp(-posture, np.negative(DOWNCAST_DEG), (0, 1))), (1, 0, 0))
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
-from . import quaternions as quat
+from ..core import rotations as quat
+from ..core.arrays import Array
 
 NECK_LIMIT_DEG = 100
 """The neck shares a turn only up to here, so that a head which spins does not wring it."""

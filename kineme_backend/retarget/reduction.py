@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..core.arrays import Array
 
 LONGEST = 256
 """Frames between the keys that the search starts from."""

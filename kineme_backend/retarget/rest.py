@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from ..arrays import Array
-from . import quaternions as quat
+from ..core import rotations as quat
+from ..core.arrays import Array
 
 USUAL_DEG, LEAST_DEG = 75, 45
 """No neck keeps the head this far round on average, or further than the second all the time."""

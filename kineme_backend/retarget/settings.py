@@ -1,47 +1,61 @@
 """How a motion is put on a rig."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
-from ..errors import KinemeError
-from ..files import PathLike
+from ..core.files import PathLike
+from ..core.options import Option, Settings
+from ..storage.keys import Key, stored
 
 LAST_FRAME = 1_048_574
 """Blender's timeline ends here."""
+LONGEST_PAUSE = 30_000
+"""Frames. A key that is further than this from all others was set by accident."""
+EYES = Option(
+    "Turn the eyes against the head, so that they hold their gaze.",
+    label="Eyes Hold Gaze",
+    automatic="on for the shipped character",
+)
+
+
+@stored("LayerSettings")
+@dataclass(frozen=True)
+class LayerSettings(Settings):
+    """A layer keeps these in its .blend."""
+
+    start_frame: Annotated[
+        int | None,
+        Key("start_frame"),
+        Option("Where the motion's first sample lands.", -LAST_FRAME, LAST_FRAME, automatic="the scene's first frame"),
+    ] = None
+    neck_share: Annotated[
+        float, Key("neck_share"), Option("How much of the rotation the neck takes. The head takes the rest.", 0, 1)
+    ] = 0.5
+    tolerance_deg: Annotated[
+        float,
+        Key("tolerance_deg"),
+        Option(
+            "Use few, editable keys, with the head within this many degrees of the motion. 0 keys every frame.",
+            0,
+            45,
+            unit="degrees",
+            name="tolerance",
+            label="Simplify",
+            slider_end=5,
+        ),
+    ] = 0.0
+    eyes: Annotated[bool | None, Key("eyes"), EYES] = None
+    look_at: Annotated[str | None, Key("look_at"), Option("The name of an object that the head faces.")] = None
+    look_amount: Annotated[
+        float, Key("look_amount"), Option("How far the head turns toward that object.", 0, 1, label="Influence")
+    ] = 1.0
 
 
 @dataclass(frozen=True)
-class LayerSettings:
-    """
-    start_frame: where the motion's first sample lands; by default the scene's first frame.
-    neck_share: how much of the rotation the neck takes, from 0 to 1. The head takes the rest.
-    tolerance_deg: how far the head may stray so that it needs fewer keys; 0 keys every frame.
-    eyes: whether the eyes hold their gaze; by default only the shipped character's do.
-    look_at: the name of an object that the head faces, by `look_amount` from 0 to 1.
-    """
+class RigChoice(Settings):
+    """A character's file, and the names in it where they are not found automatically."""
 
-    start_frame: int | None = None
-    neck_share: float = 0.5
-    tolerance_deg: float = 0.0
-    eyes: bool | None = None
-    look_at: str | None = None
-    look_amount: float = 1.0
-
-    def __post_init__(self) -> None:
-        for name, value, low, high in (
-            ("start frame", self.start_frame or 0, -LAST_FRAME, LAST_FRAME),
-            ("neck share", self.neck_share, 0, 1),
-            ("key tolerance", self.tolerance_deg, 0, 45),
-            ("look amount", self.look_amount, 0, 1),
-        ):
-            if not low <= value <= high:
-                raise KinemeError(f"the {name} must be from {low} to {high}, not {value}")
-
-
-@dataclass(frozen=True)
-class RigChoice:
-    """A character's file, or None for the shipped one, and the names in it where they are not found automatically."""
-
-    path: PathLike | None = None
-    armature: str | None = None
-    head: str | None = None
-    chest: str | None = None
+    path: Annotated[PathLike | None, Option("Your character's file.", name="rig", automatic="the shipped one")] = None
+    armature: Annotated[str | None, Option("Which character, where the rig's file has several.")] = None
+    head: Annotated[str | None, Option("The rig's head bone, if it is not found.")] = None
+    chest: Annotated[str | None, Option("The bone that carries the rig's neck, if it is not found.")] = None

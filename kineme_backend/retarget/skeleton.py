@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..core.arrays import Array
 
 TARGET = {"ik", "pole", "target"}
 """Words for the bones that steer a limb, and are none."""

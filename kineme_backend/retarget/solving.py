@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..arrays import Array
+from ..core import rotations as quat
+from ..core.arrays import Array
 from . import gaze
-from . import quaternions as quat
 from .pose import Joint, end_rotation
 
 Poses = Mapping[str, Array]

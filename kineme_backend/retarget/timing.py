@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..core.arrays import Array
 from ..motion import HeadMotion
 
 RATES_HZ = (12, 15, 24000 / 1001, 24, 25, 30000 / 1001, 30, 48, 50, 60000 / 1001, 60, 90, 100, 120)

@@ -2,28 +2,15 @@
 
 import re
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
+from pathlib import Path
+from typing import Annotated
 
-from ..errors import KinemeError
-from ..files import PathLike
+from ..core.errors import KinemeError
+from ..core.files import PathLike
+from ..core.options import FRAME_RATES, Option, Settings, check_range
 
 NEUTRAL = "neutral"
-EMOTIONS = (
-    NEUTRAL,
-    "joy",
-    "sadness",
-    "anger",
-    "fear",
-    "surprise",
-    "disgust",
-    "amusement",
-    "pride",
-    "shame",
-    "idle",
-)
-"""Those of the shipped model."""
 GESTURES = ("nod", "shake", "tilt-left", "tilt-right", "turn-left", "turn-right")
-DEFAULT_INTENSITY = 2.0
 MAX_INTENSITY = 3.0
 DEFAULT_SECONDS = 10.0
 MAX_SECONDS = 86_400.0
@@ -33,12 +20,6 @@ _GESTURE = re.compile(
     r"(?P<kind>nod|shake|tilt|turn)(?:[-_ ](?P<side>left|right))?"
     r"(?:[ ,]*(?:x(?P<repeats>\d{1,6})|size[= ]?(?P<size>\d*\.?\d+)))*"
 )
-
-
-def check_range(name: str, value: object, low: float, high: float, kind: type = Real) -> None:
-    if not isinstance(value, kind) or not low <= value <= high:  # type: ignore[operator]
-        what = "a whole number" if kind is Integral else "a number"
-        raise KinemeError(f"{name} must be {what} from {low:.10g} to {high:.10g}, not {value}")
 
 
 @dataclass(frozen=True)
@@ -67,20 +48,13 @@ class Cue:
 
 
 @dataclass(frozen=True)
-class Gesture:
-    """One of `GESTURES`, which begins at `time`. Size 1 is clear but everyday."""
+class Gesture(Settings):
+    """A gesture that begins at `time`."""
 
-    kind: str
-    time: float
-    size: float = 1.0
-    repeats: int = 1
-
-    def __post_init__(self) -> None:
-        if self.kind not in GESTURES:
-            raise KinemeError(f"unknown gesture {self.kind!r}: choose from {', '.join(GESTURES)}")
-        check_range(f"the time of a {self.kind}", self.time, -MAX_SECONDS, MAX_SECONDS)
-        check_range(f"the size of a {self.kind}", self.size, 0, 4)
-        check_range(f"the repeats of a {self.kind}", self.repeats, 1, 100, Integral)
+    kind: Annotated[str, Option("What the head does.", choices=GESTURES, label="Gesture")]
+    time: Annotated[float, Option("When the gesture begins.", -MAX_SECONDS, MAX_SECONDS, unit="s")]
+    size: Annotated[float, Option("1 is clear but everyday.", 0, 4)] = 1.0
+    repeats: Annotated[int, Option("How many times the head does it.", 1, 100)] = 1
 
     @classmethod
     def parse(cls, label: str, time: float) -> "Gesture | None":
@@ -108,56 +82,54 @@ class Sound:
 
 
 @dataclass(frozen=True)
-class Direction:
-    """Every control of generation.
+class Direction(Settings):
+    """Every control of generation."""
 
-    emotion: a name, a synonym or a blend. It plays wherever the timeline has no cue.
-    seconds: by default as long as the sound, the timeline or the kinemes, or else `DEFAULT_SECONDS`.
-    intensity: 0 is neutral, 1 is as recorded, and more leans toward what is typical of the emotion.
-    transition_s: how long a change of emotion takes.
-    amount: scales pitch, yaw and roll. Gestures keep their own size.
-    tempo: 2 plays the same kinemes twice as fast.
-    stillness: about the share of the time for which the head is held.
-    audio: dialogue that the head speaks or, with `listening`, hears.
-    kinemes: numbers in the codebook, one a hop, to perform instead of sampled ones.
-    table: a CSV of posture and energy per emotion, whose rows replace the shipped ones.
-    """
-
-    emotion: str = NEUTRAL
-    seconds: float | None = None
-    intensity: float = DEFAULT_INTENSITY
-    seed: int = 0
-    fps: float = 30.0
+    emotion: Annotated[
+        str, Option("A name, a synonym or a blend such as joy:2+surprise:1. It plays wherever there is no cue.")
+    ] = NEUTRAL
+    seconds: Annotated[
+        float | None,
+        Option("The length.", 0.001, MAX_SECONDS, automatic=f"the sound's or the timeline's, or {DEFAULT_SECONDS:g}"),
+    ] = None
+    intensity: Annotated[
+        float, Option("0 is neutral, 1 is as recorded, and more leans toward what is typical.", 0, MAX_INTENSITY)
+    ] = 2.0
+    seed: Annotated[int, Option("Each seed gives another take, and the same seed the same one.", 0)] = 0
+    fps: Annotated[float, Option("Frames a second. The movement is the same at every rate.", *FRAME_RATES)] = 30.0
     timeline: tuple[Cue, ...] = ()
-    transition_s: float = 1.0
-    amount: tuple[float, float, float] = (1.0, 1.0, 1.0)
-    tempo: float = 1.0
-    stillness: float = 0.0
-    loop: bool = False
-    audio: PathLike | tuple[Sound, ...] | None = None
-    listening: bool = False
+    transition_s: Annotated[
+        float, Option("How long a change of emotion takes.", 0, 600, unit="s", name="transition", slider_end=10)
+    ] = 1.0
+    amount: Annotated[
+        tuple[float, float, float],
+        Option("Scales pitch, yaw and roll. Gestures keep their own size.", 0, 3, separator=","),
+    ] = (1.0, 1.0, 1.0)
+    tempo: Annotated[float, Option("2 plays the same movements twice as fast.", 0.25, 4)] = 1.0
+    stillness: Annotated[float, Option("About the share of the time for which the head is held.", 0, 1)] = 0.0
+    loop: Annotated[bool, Option("Make the last frame lead smoothly into the first.")] = False
+    audio: Annotated[
+        PathLike | tuple[Sound, ...] | None, Option("Dialogue to move with: a sound or a video.", label="File")
+    ] = None
+    listening: Annotated[bool, Option("Hear the dialogue and not speak it: quieter, with nods as phrases end.")] = False
     gestures: tuple[Gesture, ...] = ()
-    kinemes: tuple[int, ...] = ()
-    table: PathLike | None = None
-
-    def __post_init__(self) -> None:
-        if self.seconds is not None:
-            check_range("seconds", self.seconds, 0.001, MAX_SECONDS)
-        check_range("intensity", self.intensity, 0, MAX_INTENSITY)
-        if not isinstance(self.seed, Integral) or self.seed < 0:
-            raise KinemeError(f"seed must be a whole number, 0 or more, not {self.seed}")
-        check_range("fps", self.fps, 0.01, 10_000)
-        check_range("the transition", self.transition_s, 0, 600)
-        check_range("tempo", self.tempo, 0.25, 4)
-        check_range("stillness", self.stillness, 0, 1)
-        if len(self.amount) != 3:
-            raise KinemeError(f"amount needs three numbers, for pitch, yaw and roll, not {len(self.amount)}")
-        for amount in self.amount:
-            check_range("amount", amount, 0, 3)
+    kinemes: Annotated[
+        tuple[int, ...], Option("Perform these kinemes, by number and one a hop, and not sampled ones.", separator=",")
+    ] = ()
+    table: Annotated[
+        PathLike | None,
+        Option("A CSV of posture and energy for each emotion, whose rows replace the shipped ones.", label="Own Table"),
+    ] = None
 
     @property
     def sounds(self) -> tuple[Sound, ...]:
+        """`audio`, in whichever way it was given."""
         return tuple(self.audio) if isinstance(self.audio, tuple | list) else (Sound(self.audio),) if self.audio else ()
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that it reads."""
+        return [Path(path) for path in (*(sound.path for sound in self.sounds), self.table) if path]
 
     def shifted(self, seconds: float) -> "Direction":
         """With the timeline, the gestures and the sounds that much later."""

@@ -4,8 +4,9 @@ import numpy as np
 import soundfile
 
 from kineme_backend.formats import write_motion
-from kineme_backend.motion import HeadMotion, to_angles
+from kineme_backend.motion import HeadMotion
 from tests.blender_addon.scene.rigs import turned
+from tests.rotations import to_angles
 
 
 def played(rig, frames=None, chest="chest"):

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from kineme_backend.formats import motion_table, read_motion
+from kineme_backend.formats import read_motion
+from kineme_backend.formats.tables import motion_table
 from tests.formats.skeletons import bvh
 from tests.formats.writers import motion_csv, sway, table, write
 

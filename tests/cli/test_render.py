@@ -44,12 +44,12 @@ def test_a_real_take(kineme, shared):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--size", "big"], "a width and a height"),
-        (["--size", "0x10"], "the width must be"),
-        (["--fps", "nan"], "the frame rate must be"),
-        (["--fps", "0"], "the frame rate must be"),
+        (["--size", "big"], "size must be written like 512x512"),
+        (["--size", "0x10"], "--size must be a whole number from 16"),
+        (["--fps", "nan"], "--fps must be a number from 0.01"),
+        (["--fps", "0"], "--fps must be a number from 0.01"),
         (["--samples", "-1"], "samples must be"),
-        (["--engine", "pov"], "unknown engine"),
+        (["--engine", "pov"], "--engine takes preview"),
         (["--rig", "missing.blend"], "no such file"),
         (["--audio", "missing.wav"], "no such file"),
         (["--model", "missing.kineme"], "no such file"),

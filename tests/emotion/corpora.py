@@ -25,7 +25,7 @@ def small(method="default", **more):
 
 
 def act(emotion, seconds=4.0, seed=0, rate_hz=30):
-    rng, (axis, hertz, pitch) = seeded(seed), STYLES[emotion]
+    rng, (axis, hertz, pitch) = seeded(seed), STYLES.get(emotion, (1, 0.5, 0))
     times = np.arange(round(seconds * rate_hz)) / rate_hz
     drift = np.sin(2 * np.pi * (times[:, None, None] * rng.uniform(0.1, 3, (3, 8)) + rng.random((3, 8)))).sum(axis=2)
     angles = 0.2 * drift + rng.normal([pitch, 0, 0], 1)

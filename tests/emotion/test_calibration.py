@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kineme_backend.arrays import softmax
+from kineme_backend.core.arrays import softmax
 from kineme_backend.emotion.calibration import Calibration, name_emotions
 from tests.seeds import seeded
 

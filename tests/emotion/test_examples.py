@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.corpus import Clip
 from kineme_backend.emotion.examples import deal, label_for, select
 from kineme_backend.emotion.settings import TrainingSettings
-from kineme_backend.errors import KinemeError
 from kineme_backend.motion import Source
 from tests.emotion.corpora import act, corpus
 

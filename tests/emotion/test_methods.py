@@ -10,6 +10,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.emotion.baselines import RawHmms
 from kineme_backend.emotion.ensemble_fitting import RIDGE, _fit_expert
 from kineme_backend.emotion.estimator import EmotionClassifier
@@ -17,9 +18,8 @@ from kineme_backend.emotion.excerpts import Excerpt
 from kineme_backend.emotion.fitting import fit_recogniser
 from kineme_backend.emotion.lstm import Lstm
 from kineme_backend.emotion.recogniser import Recogniser
-from kineme_backend.errors import KinemeError
 from kineme_backend.motion import HeadMotion
-from kineme_backend.stored import from_plain, to_plain
+from kineme_backend.storage.plain import from_plain, to_plain
 from tests.emotion.corpora import act, corpus, small
 from tests.seeds import SEED, seeded
 

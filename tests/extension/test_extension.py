@@ -6,7 +6,7 @@ from zipfile import ZipFile
 import pytest
 from packaging.requirements import Requirement
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 from tools import extension, extension_wheels
 from tools.extension_notices import notices
 from tools.extension_wheels import PLATFORMS, ROOT, needed_wheels

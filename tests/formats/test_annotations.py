@@ -5,13 +5,13 @@ from zipfile import ZipFile
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from praatio import textgrid
 from pympi import Eaf, TextGrid
 
-from kineme_backend.errors import KinemeError
-from kineme_backend.formats import SPAN_SUFFIXES, read_spans, read_tiers, write_spans
+from kineme_backend.core.errors import KinemeError
+from kineme_backend.formats import read_spans, read_tiers, write_spans
+from kineme_backend.formats.annotations import SPAN_SUFFIXES
 from kineme_backend.spans import Span
 from tests.formats.writers import ANVIL, EAF, SAVED_AS, table, write
 

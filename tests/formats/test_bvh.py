@@ -2,16 +2,16 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.formats import read_motion, write_motion
-from kineme_backend.motion import HeadMotion, to_rotation
+from kineme_backend.motion import HeadMotion
 from tests.formats.skeletons import bvh
 from tests.formats.writers import sway, write
+from tests.rotations import to_rotation
 
 TAKE = sway(30)
 TEXT = bvh(TAKE.angles)

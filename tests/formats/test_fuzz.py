@@ -5,10 +5,10 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
+from kineme_backend.api.info import describe_motion
 from kineme_backend.cleaning import clean
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.formats import ReadOptions, read_corpus, read_motion, read_tiers, write_motion, write_spans
-from kineme_backend.formats.info import describe_motion
 from kineme_backend.spans import Span
 from tests.formats.fuzzing import damaged
 from tests.formats.skeletons import bvh

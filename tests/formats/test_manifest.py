@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from kineme_backend.cleaning import clean
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.formats import read_corpus, write_spans
 from kineme_backend.formats.iemocap import read_iemocap
 from kineme_backend.motion import HeadMotion

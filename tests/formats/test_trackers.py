@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 from kineme_backend.cleaning import pieces
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 from tests.formats.skeletons import head_matrices
 from tests.formats.writers import SAVED_AS, sway, table
 

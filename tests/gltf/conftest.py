@@ -1,6 +1,6 @@
 import pytest
 
-from kineme_backend.applying import apply
+from kineme_backend.api.applying import apply
 from kineme_backend.retarget.settings import LayerSettings, RigChoice
 from tests.gltf.figures import File, swaying
 
@@ -8,7 +8,7 @@ from tests.gltf.figures import File, swaying
 @pytest.fixture(autouse=True)
 def no_blender(monkeypatch):
     """As where bpy is not installed."""
-    monkeypatch.setattr("kineme_backend.blender_child.find_spec", lambda name: None)
+    monkeypatch.setattr("kineme_backend.parallel.blender_child.find_spec", lambda name: None)
 
 
 @pytest.fixture

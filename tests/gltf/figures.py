@@ -9,7 +9,8 @@ import numpy as np
 from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial.transform import Rotation, Slerp
 
-from kineme_backend.motion import HeadMotion, to_rotation
+from kineme_backend.motion import HeadMotion
+from tests.rotations import to_rotation
 
 BONES = {
     "Hips": (None, (0, 1, 0)),

@@ -4,12 +4,12 @@ import bpy
 import numpy as np
 import pytest
 
-from kineme_backend.applying import apply
+from kineme_backend.api.applying import apply
 from kineme_backend.formats import read_motion
-from kineme_backend.motion import to_rotation
 from kineme_backend.retarget.settings import LayerSettings
 from tests.blender_addon.scene.rigs import animate, build_rig, load, save, skin, turn_bone, turned
 from tests.gltf.figures import File, as_vrm, assert_only_gained_a_clip, degrees_off, figure, swaying
+from tests.rotations import to_rotation
 
 MOTION = to_rotation(swaying().angles)
 

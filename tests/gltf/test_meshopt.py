@@ -5,7 +5,7 @@ from base64 import b64decode
 import numpy as np
 import pytest
 
-from kineme_backend.applying import apply
+from kineme_backend.api.applying import apply
 from kineme_backend.formats import read_motion
 from kineme_backend.gltf.meshopt import decode
 from tests.gltf.figures import File, assert_only_gained_a_clip, figure, swaying

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from kineme_backend.applying import apply
-from kineme_backend.errors import KinemeError
+from kineme_backend.api.applying import apply
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.formats import read_motion, write_motion
-from kineme_backend.motion import to_rotation
 from tests.gltf.figures import File, as_vrm, assert_only_gained_a_clip, degrees_off, figure, swaying
+from tests.rotations import to_rotation
 
 TIMES, MOTION = swaying().times, to_rotation(swaying().angles)
 

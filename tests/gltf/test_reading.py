@@ -4,12 +4,11 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from scipy.spatial.transform import Rotation
 
-from kineme_backend.applying import apply
-from kineme_backend.errors import KinemeError
+from kineme_backend.api.applying import apply
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.formats import ReadOptions, read_motion
 from tests.gltf.figures import File, as_vrm, degrees_off, figure, swaying
 

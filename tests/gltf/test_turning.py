@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.formats import read_motion
-from kineme_backend.motion import HeadMotion, to_angles, to_rotation
+from kineme_backend.motion import HeadMotion
 from tests.gltf.figures import BONES, File, as_vrm, degrees_off, figure, local_matrix, swaying
+from tests.rotations import to_angles, to_rotation
 
 TIMES, MOTION = swaying().times, to_rotation(swaying().angles)
 ON_ITS_BACK = Rotation.from_euler("x", 90, degrees=True)

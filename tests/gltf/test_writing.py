@@ -5,8 +5,8 @@ import struct
 
 import pytest
 
-from kineme_backend.applying import apply
-from kineme_backend.errors import KinemeError
+from kineme_backend.api.applying import apply
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.formats import read_motion
 from tests.gltf.figures import PNG, File, degrees_off, fetch, figure, swaying
 

@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy.optimize import nnls
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
@@ -12,7 +11,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.kinemes.discovery import fit_codebook
 from kineme_backend.kinemes.estimator import KinemeEncoder
 from kineme_backend.kinemes.names import name_kinemes
@@ -20,8 +19,9 @@ from kineme_backend.kinemes.projection import project
 from kineme_backend.kinemes.settings import CodebookSettings
 from kineme_backend.kinemes.windows import cut_windows, describe
 from kineme_backend.model import load_model
-from kineme_backend.motion import HeadMotion, to_angles, to_rotation
+from kineme_backend.motion import HeadMotion
 from tests.kinemes.planted import SHAPES, planted, wandering
+from tests.rotations import to_angles, to_rotation
 from tests.seeds import SEED, seeded
 
 

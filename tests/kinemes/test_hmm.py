@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from hmmlearn.hmm import CategoricalHMM
 
-from kineme_backend.errors import KinemeError
-from kineme_backend.kinemes.baum_welch import PSEUDO_COUNT, fit_hmms, refine
-from kineme_backend.kinemes.hmm import EmotionHmms, Hmm, Packed
+from kineme_backend.core.errors import KinemeError
+from kineme_backend.kinemes.hmm import EmotionHmms, Hmm
+from kineme_backend.kinemes.hmm_fitting import fit_hmms
 from tests.seeds import SEED, seeded
 
 
@@ -16,6 +16,10 @@ def in_hmmlearn(hmm, **options):
     oracle = CategoricalHMM(len(hmm.start), n_features=hmm.emissions.shape[1], init_params="", **options)
     oracle.startprob_, oracle.transmat_, oracle.emissionprob_ = hmm.start, hmm.transitions, hmm.emissions
     return oracle
+
+
+def sample(hmm, length, rng):
+    return in_hmmlearn(hmm).sample(length, random_state=int(rng.integers(2**31)))[0][:, 0]
 
 
 def cycle(states):
@@ -30,33 +34,20 @@ def test_likelihoods_agree_with_hmmlearn():
     sequences = [rng.integers(7, size=length) for length in (4, 1, 3000, 17, 4)]
     expected = [[in_hmmlearn(hmm).score(ids[:, None]) for hmm in hmms.by_emotion.values()] for ids in sequences]
     np.testing.assert_allclose(hmms.log_likelihoods(sequences), expected)
-    assert hmms.by_emotion["a"].log_likelihood(sequences[2]) == pytest.approx(expected[2][0])
 
 
-def test_baum_welch_agrees_with_hmmlearn():
-    rng = seeded(1)
-    guess, sequences = random_hmm(4, 12, rng), [cycle(3).sample(length, rng) for length in (9, 1, 30, 12, 12)]
-    priors = dict.fromkeys(["startprob_prior", "transmat_prior", "emissionprob_prior"], 1 + PSEUDO_COUNT)
-    oracle = in_hmmlearn(guess, n_iter=5, tol=-np.inf, **priors)
-    oracle.fit(np.concatenate(sequences)[:, None], [len(ids) for ids in sequences])
-    fitted = refine(guess, Packed(sequences), rounds=5, tolerance=-np.inf)
-    np.testing.assert_allclose(fitted.start, oracle.startprob_)
-    np.testing.assert_allclose(fitted.transitions, oracle.transmat_)
-    np.testing.assert_allclose(fitted.emissions, oracle.emissionprob_)
-
-
-def test_samples_have_the_models_pair_frequencies():
-    hmm = random_hmm(3, 4, seeded(2))
-    ids = hmm.sample(40_000, seeded(3))
-    settled = hmm.start @ np.linalg.matrix_power(hmm.transitions, 200)
-    expected = (settled * hmm.emissions.T) @ hmm.transitions @ hmm.emissions
-    np.testing.assert_allclose(np.bincount(4 * ids[:-1] + ids[1:]) / len(ids), expected.ravel(), atol=0.01)
+def test_a_planted_hmm_is_recovered():
+    rng, planted = seeded(1), cycle(3)
+    fitted = fit_hmms([sample(planted, 24, rng) for _ in range(100)], ["joy"] * 100, 12, 3, SEED).by_emotion["joy"]
+    order = np.argsort(fitted.emissions.argmax(axis=1))
+    np.testing.assert_allclose(fitted.transitions[order][:, order], planted.transitions, atol=0.05)
+    np.testing.assert_allclose(fitted.emissions[order], planted.emissions, atol=0.08)
 
 
 def test_each_emotion_gets_the_states_that_it_needs():
     rng = seeded(4)
     for states in (1, 3, 6):
-        fitted = fit_hmms([cycle(states).sample(20, rng) for _ in range(80)], ["joy"] * 80, 12, seed=SEED)
+        fitted = fit_hmms([sample(cycle(states), 20, rng) for _ in range(80)], ["joy"] * 80, 12, seed=SEED)
         assert len(fitted.by_emotion["joy"].start) == states
 
 

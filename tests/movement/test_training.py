@@ -5,15 +5,17 @@ import pytest
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
+from kineme_backend.detectors import svm
+from kineme_backend.detectors.examples import Examples, annotated
+from kineme_backend.detectors.perceptron import Perceptron
+from kineme_backend.detectors.settings import DetectorSettings
 from kineme_backend.model import Model, load_model
 from kineme_backend.motion import HeadMotion
-from kineme_backend.movement import detect, svm
-from kineme_backend.movement.examples import Examples, annotated
-from kineme_backend.movement.perceptron import Perceptron
-from kineme_backend.movement.training import DetectorSettings, train_detector
+from kineme_backend.movement.detection import detect
+from kineme_backend.movement.training import train_detector
 from kineme_backend.spans import Span
-from tests.movement.gestures import acted, assert_match, flat, speaker
+from tests.detectors.gestures import acted, assert_match, flat, speaker
 from tests.seeds import SEED, seeded
 
 

@@ -5,11 +5,11 @@ import pytest
 from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial.transform import Rotation
 
-from kineme_backend.motion import to_rotation
+from kineme_backend.core import rotations as quat
 from kineme_backend.retarget import gaze
-from kineme_backend.retarget import quaternions as quat
 from kineme_backend.retarget.channels import Channels, to_quaternions
 from kineme_backend.retarget.reduction import reduce_keys
+from tests.rotations import to_rotation
 
 ORDERS = ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
 

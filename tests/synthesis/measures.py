@@ -7,9 +7,9 @@ import soundfile
 from scipy.ndimage import gaussian_filter1d
 from scipy.stats import zscore
 
+from kineme_backend.api.generation import generate
 from kineme_backend.motion import HeadMotion
 from kineme_backend.synthesis.direction import Direction
-from kineme_backend.synthesis.generation import generate
 from tests.seeds import SEED, seeded
 
 PHRASES = [(1.0, 3.0), (4.0, 5.5), (6.5, 9.0)]

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from kineme_backend.files import whole_file
+from kineme_backend.outputs.writing import whole_file
 
 from . import clothes, face, hair, shading
 from .makehuman import Human

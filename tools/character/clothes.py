@@ -7,7 +7,7 @@ from mathutils.bvhtree import BVHTree
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
-from kineme_backend.arrays import Array
+from kineme_backend.core.arrays import Array
 
 from .makehuman import Human
 from .part import Part, linear, ramp, unit

@@ -7,7 +7,7 @@ from mathutils.bvhtree import BVHTree
 from scipy.interpolate import make_interp_spline
 from scipy.spatial import KDTree
 
-from kineme_backend.arrays import Array
+from kineme_backend.core.arrays import Array
 
 from .makehuman import Human
 from .part import Part, linear, mix, ramp, unit

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.interpolate import make_interp_spline
 from scipy.spatial.transform import Rotation
 
-from kineme_backend.arrays import Array
+from kineme_backend.core.arrays import Array
 
 from .makehuman import Human
 from .part import Part, linear, mix, ramp, unit

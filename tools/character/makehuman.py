@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from kineme_backend.arrays import Array
+from kineme_backend.core.arrays import Array
 
 from .part import Part
 

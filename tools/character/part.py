@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from kineme_backend.arrays import Array
+from kineme_backend.core.arrays import Array
 
 
 def linear(colour: str) -> Array:

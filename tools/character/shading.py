@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from kineme_backend.arrays import Array
+from kineme_backend.core.arrays import Array
 
 from .part import Part, unit
 

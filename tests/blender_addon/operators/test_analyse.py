@@ -5,7 +5,7 @@ from kineme_blender.scene.labels import read_labels
 from kineme_blender.scene.layer import find_layer
 from PIL import Image
 
-from kineme_backend.analysis import analyze
+from kineme_backend.api.analysis import analyze
 from kineme_backend.formats import read_motion
 from tests.blender_addon.scene.rigs import turn_bone
 from tests.blender_addon.watching import nodding_file

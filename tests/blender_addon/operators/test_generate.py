@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from kineme_blender.scene.labels import read_labels
 
+from kineme_backend.api.generation import generate
 from kineme_backend.synthesis.direction import Cue, Direction, Gesture, Sound
-from kineme_backend.synthesis.generation import generate
 from tests.blender_addon.watching import played, speech_file
 
 

@@ -1,7 +1,7 @@
 import bpy
 import numpy as np
 import pytest
-from kineme_blender.scene.cast import find_stand_in
+from kineme_blender.scene.selection import find_stand_in
 
 from kineme_backend.model import load_model
 from kineme_backend.motion import HeadMotion

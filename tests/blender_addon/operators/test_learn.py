@@ -6,10 +6,10 @@ import pytest
 from kineme_blender.child import Child
 from kineme_blender.scene.labels import read_labels
 
+from kineme_backend.api.generation import generate
 from kineme_backend.formats import write_motion
 from kineme_backend.model import load_model
 from kineme_backend.synthesis.direction import Direction
-from kineme_backend.synthesis.generation import generate
 from tests.blender_addon.watching import played
 from tests.seeds import SEED
 

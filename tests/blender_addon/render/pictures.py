@@ -4,8 +4,9 @@ import av
 import numpy as np
 from PIL import Image
 
+from kineme_backend.api.render_settings import RenderSettings
+from kineme_backend.api.rendering import render
 from kineme_backend.motion import HeadMotion
-from kineme_backend.rendering import RenderSettings, render
 
 
 def poses(*angles, rate_hz=30):

@@ -2,7 +2,7 @@ import cv2
 from kineme_blender.render.engines import start_engine
 from kineme_blender.render.stage import set_stage
 
-from kineme_backend.rendering import RenderSettings
+from kineme_backend.api.render_settings import RenderSettings
 from kineme_backend.retarget.settings import RigChoice
 from tests.blender_addon.render.pictures import figure
 

@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 from tests.blender_addon.render.pictures import figure, middle, poses, rendered
 
 RIGS = """

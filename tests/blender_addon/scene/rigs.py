@@ -5,7 +5,8 @@ import numpy as np
 from mathutils import Quaternion
 from scipy.spatial.transform import Rotation
 
-from kineme_backend.motion import HeadMotion, to_rotation
+from kineme_backend.motion import HeadMotion
+from tests.rotations import to_rotation
 
 MODES = ("QUATERNION", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX", "AXIS_ANGLE")
 SUBJECT = Rotation.from_euler("x", 90, degrees=True)

@@ -7,7 +7,7 @@ import zstandard
 from bpy_extras.object_utils import world_to_camera_view
 from kineme_blender.scene.character import add_character
 
-from kineme_backend.shipped import asset_path
+from kineme_backend.core.shipped import asset_path
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from kineme_blender.scene.exchange import _all_data, write_take
 from kineme_blender.takes import read_file
 
 from kineme_backend import ReadOptions
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.motion import HeadMotion
 from tests.blender_addon.scene.rigs import (
     animate,

@@ -11,7 +11,7 @@ from kineme_blender.scene.rig_files import apply_to_file
 from mathutils import Quaternion
 from scipy.spatial import KDTree
 
-from kineme_backend.errors import KinemeError
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.motion import HeadMotion
 from kineme_backend.retarget.settings import LayerSettings, RigChoice
 from tests.blender_addon.scene.rigs import animate, build_rig, load, push_down, save, swaying, turn_bone

@@ -10,8 +10,8 @@ from kineme_blender.scene.layer import apply_motion, find_layer, refresh_layer
 from mathutils import Vector
 from scipy.spatial.transform import Rotation
 
-from kineme_backend.errors import KinemeError
-from kineme_backend.motion import HeadMotion, to_angles, to_rotation
+from kineme_backend.core.errors import KinemeError
+from kineme_backend.motion import HeadMotion
 from kineme_backend.retarget.settings import LayerSettings
 from tests.blender_addon.scene.rigs import (
     MODES,
@@ -23,6 +23,7 @@ from tests.blender_addon.scene.rigs import (
     swaying,
     turned,
 )
+from tests.rotations import to_angles, to_rotation
 
 
 def held(*angles, frames=25):
@@ -281,8 +282,8 @@ def aim_the_head(rig):
         (id, held(np.nan, 0, 0), {}, "no head pose"),
         (id, HeadMotion([0, 1e9], np.zeros((2, 3))), {}, "past Blender's last frame"),
         (id, swaying(), {"look_at": "Nobody"}, "no other object named 'Nobody'"),
-        (id, swaying(), {"neck_share": np.nan}, "neck share must be from 0 to 1"),
-        (id, swaying(), {"tolerance_deg": -1}, "tolerance must be from 0"),
+        (id, swaying(), {"neck_share": np.nan}, "neck-share must be a number from 0 to 1"),
+        (id, swaying(), {"tolerance_deg": -1}, "tolerance must be a number from 0 to 45"),
     ],
 )
 def test_refusals_change_nothing(scene, spoil, motion, settings, message):

@@ -6,8 +6,9 @@ import pytest
 from kineme_blender.scene.exchange import read_take
 from mathutils import Matrix, Vector
 
-from kineme_backend.motion import HeadMotion, to_rotation
+from kineme_backend.motion import HeadMotion
 from tests.blender_addon.scene.rigs import SUBJECT, animate, build_rig, degrees_off, save, skin, turn_bone, turned
+from tests.rotations import to_rotation
 
 JOINTS = {
     "Hips": (None, (0, 0, 1)),

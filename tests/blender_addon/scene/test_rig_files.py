@@ -10,10 +10,10 @@ from kineme_blender.scene.clock import set_frame_rate
 from kineme_blender.scene.layer import apply_motion, remove_layer
 from scipy.spatial.transform import Rotation
 
-from kineme_backend.applying import apply
-from kineme_backend.errors import KinemeError
+from kineme_backend.api.applying import apply
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.formats import write_motion
-from kineme_backend.motion import HeadMotion, to_angles, to_rotation
+from kineme_backend.motion import HeadMotion
 from kineme_backend.retarget.settings import RigChoice
 from tests.blender_addon.scene.rigs import (
     animate,
@@ -28,6 +28,7 @@ from tests.blender_addon.scene.rigs import (
     turn_bone,
     turned,
 )
+from tests.rotations import to_angles, to_rotation
 
 MOTION = to_rotation(swaying().angles)
 SAMPLES = {
@@ -181,13 +182,13 @@ def test_scripts_never_run_and_textures_are_still_found(scene, kineme, take, tmp
     [
         (["--rig", "rig.blend", "-o", "rig.blend"], "would overwrite an input"),
         (["--rig", "none.glb"], "none.glb: no such file"),
-        (["--rig", "take.csv"], "a rig's file ends in one of"),
+        (["--rig", "take.csv"], "for a rig, end the name in one of"),
         (["--rig", "rig.blend", "--armature", "Bob"], "no armature named 'Bob'; it has 'Rig'"),
         (["--rig", "rig.blend", "--head", "nose"], "rig.blend: Rig: has no bone named 'nose'"),
         (["--rig", "rig.blend", "--look-at", "Ball"], "no other object named 'Ball'"),
-        (["-o", "out.obj"], "a character is written as"),
-        (["--fps", "nan"], "frame rate must be from 1"),
-        (["--neck-share", "2"], "neck share must be from 0 to 1"),
+        (["-o", "out.obj"], "for a character, end the name in"),
+        (["--fps", "nan"], "--fps must be a number from 0.01"),
+        (["--neck-share", "2"], "--neck-share must be a number from 0 to 1"),
     ],
 )
 def test_refusals_are_one_line_and_write_nothing(scene, kineme, take, monkeypatch, options, message):

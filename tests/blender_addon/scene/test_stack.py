@@ -11,8 +11,7 @@ from kineme_blender.scene.armature import neck_chain, set_chain
 from kineme_blender.scene.layer import apply_motion, find_layer, mute_layer, refresh_layer, remove_layer
 from kineme_blender.scene.sampling import sample_motion
 
-from kineme_backend.errors import KinemeError
-from kineme_backend.motion import to_rotation
+from kineme_backend.core.errors import KinemeError
 from kineme_backend.retarget.settings import LayerSettings
 from tests.blender_addon.scene.rigs import (
     animate,
@@ -26,6 +25,7 @@ from tests.blender_addon.scene.rigs import (
     turn_bone,
     turned,
 )
+from tests.rotations import to_rotation
 
 MOTION = to_rotation(swaying().angles)
 

@@ -1,0 +1,58 @@
+"""Directions from files, and clips to files: what a batch of generated clips needs."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+from ..core.errors import KinemeError, naming
+from ..core.files import PathLike
+from ..emotion.calibration import UNCERTAIN
+from ..formats.annotations import read_tiers
+from ..formats.motions import read_motion, write_motion
+from ..synthesis.direction import Cue, Direction, Gesture
+from .generation import generate, redo
+
+
+@dataclass(frozen=True)
+class Redo:
+    """A motion file, and the seconds of it to generate again."""
+
+    path: Path
+    start_s: float
+    end_s: float
+
+
+def read_timeline(path: PathLike) -> tuple[tuple[Cue, ...], tuple[Gesture, ...]]:
+    """The emotions and the gestures that a span file's labels name. A column `intensity` may give the intensity.
+
+    Where tiers are called `emotions` or `gestures`, as in an analysis, the others are left out.
+    """
+    cues, gestures, tiers = [], [], read_tiers(path)
+    named = [spans for name, spans in tiers.items() if name.casefold().removesuffix("s") in ("emotion", "gesture")]
+    for span in chain(*(named or tiers.values())):
+        with naming(f"{path}: at {span.start:g} s"):
+            if gesture := Gesture.parse(span.label, span.start):
+                gestures.append(gesture)
+            elif span.label.strip() not in ("", UNCERTAIN):
+                intensity = {key.strip().lower(): cell for key, cell in span.extra.items()}.get("intensity", "")
+                label = span.label if intensity == "" else f"{span.label}@{str(intensity).replace(',', '.')}"
+                cues.append(Cue.parse(label, span.start, span.end))
+    if not cues and not gestures:
+        raise KinemeError(f"{path}: has no emotion or gesture; its rows should read like 0,4,joy")
+    return tuple(cues), tuple(gestures)
+
+
+def numbered(direction: Direction, count: int) -> dict[str, Direction]:
+    """A file stem and a direction for each clip. The first keeps the seed, and no two seeds share a clip."""
+    stem = "timeline" if direction.timeline else re.sub(r"[\W_]+", "-", direction.emotion).strip("-")[:60] or "clip"
+    digits = max(3, len(str(count)))
+    return {f"{stem}_{n + 1:0{digits}}": replace(direction, seed=direction.seed + (n << 64)) for n in range(count)}
+
+
+def write_clip(direction: Direction, model: Path | None, output: Path, old: Redo | None = None) -> None:
+    if old:
+        performance = redo(read_motion(old.path), old.start_s, old.end_s, direction, model)
+    else:
+        performance = generate(direction, model)
+    write_motion(performance.motion, output)

@@ -1,0 +1,154 @@
+"""From a direction to a performance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.errors import KinemeError
+from ..core.files import PathLike
+from ..core.options import check_range
+from ..kinemes.codebook import Codebook
+from ..model import Model, load_model
+from ..motion import HeadMotion, Source
+from ..spans import Span
+from ..synthesis.direction import DEFAULT_SECONDS, MAX_FRAMES, MAX_SECONDS, Cue, Direction
+from ..synthesis.generator.curves import ease, within_limits
+from ..synthesis.generator.speech import Speech, hear
+from ..synthesis.generator.traits import Cast, load_traits
+from ..synthesis.generator.trajectory import Parts, Trajectory, cropped
+
+AFTER_GESTURE_S = 3.0
+JOIN_S = 0.6
+"""A redone range blends with the old motion for this long at each end."""
+RETURN_S = 2.0
+"""And takes this long to get from the old motion's pose to its own."""
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """Generated motion and its labels, on the motion's clock.
+
+    emotions, gestures: as directed.
+    sampled: the kinemes that the HMMs, or the direction, asked for.
+    """
+
+    motion: HeadMotion
+    emotions: list[Span]
+    gestures: list[Span]
+    sampled: list[Span]
+    codebook: Codebook = field(repr=False)
+    within: tuple[float, float] = (-np.inf, np.inf)
+
+    @cached_property
+    def kinemes(self) -> list[Span]:
+        """The kinemes that were performed: what analysis finds in the finished motion, after every control."""
+        return cropped(self.codebook.encode(self.motion).spans(), *self.within)
+
+
+def generate(direction: Direction | None = None, model: Model | PathLike | None = None) -> Performance:
+    """`round(seconds * fps)` frames from time 0. The same direction and model give the same motion."""
+    direction, model = direction or Direction(), load_model(model)
+    speech = hear(direction.sounds) if direction.sounds else None
+    seconds = direction.seconds or _natural_seconds(direction, speech, model)
+    frames = max(1, round(seconds * direction.fps))
+    if frames > MAX_FRAMES or frames / direction.fps > MAX_SECONDS + 1:
+        raise KinemeError(f"a clip can have {MAX_FRAMES:,} frames and last {MAX_SECONDS / 3600:g} hours at most")
+    trajectory, times = (
+        Trajectory(direction, _parts(model), frames / direction.fps, speech, direction.loop),
+        np.arange(frames) / direction.fps,
+    )
+    motion = HeadMotion(times, within_limits(trajectory.angles(times)), source=Source("the generated motion"))
+    return Performance(motion, *trajectory.labels(), model.codebook)
+
+
+def _parts(model: Model) -> Parts:
+    kinemes = {len(model.codebook.names), model.performer.network.gate.shape[1]}
+    hmms = [model.hmms.by_emotion.get(name) for name in model.performer.emotions]
+    if kinemes != {hmm and hmm.emissions.shape[1] for hmm in hmms}:
+        raise KinemeError(f"{model.name}: its performer, HMMs and codebook do not match; get or train it again")
+    return Parts(model.codebook, model.hmms, model.performer)
+
+
+def _natural_seconds(direction: Direction, speech: Speech | None, model: Model) -> float:
+    if speech and speech.end_s > 0:
+        return speech.end_s
+    if direction.kinemes:
+        settings = model.codebook.settings
+        return ((len(direction.kinemes) - 1) * settings.hop + settings.window) / settings.rate_hz / direction.tempo
+    seconds = max((cue.end for cue in direction.timeline if cue.end > 0), default=DEFAULT_SECONDS)
+    return max(
+        [seconds, *(gesture.time + AFTER_GESTURE_S for gesture in direction.gestures if gesture.time >= seconds)]
+    )
+
+
+def perform(
+    kinemes: Sequence[int], direction: Direction | None = None, model: Model | PathLike | None = None
+) -> Performance:
+    """Perform these kinemes, one a hop as in `KinemeSequence.ids`, for as long as they take."""
+    if not len(kinemes):
+        raise KinemeError("there are no kinemes to perform")
+    return generate(replace(direction or Direction(), kinemes=tuple(kinemes), seconds=None, audio=None), model)
+
+
+def redo(
+    motion: HeadMotion,
+    start_s: float,
+    end_s: float,
+    direction: Direction | None = None,
+    model: Model | PathLike | None = None,
+) -> Performance:
+    """The motion with a new performance between two times, and every other sample as it was.
+
+    The direction's times are on the motion's clock, and its seconds, fps and loop are ignored. The labels cover only
+    the range.
+    """
+    direction, model = direction or Direction(), load_model(model)
+    motion.require_angles()
+    if (np.diff(motion.times) <= 0).any():
+        raise KinemeError(f"{motion.source.name}: its times must rise; `kineme convert` can clean it")
+    first, last = max(start_s, float(motion.times[0])), min(end_s, float(motion.times[-1]))
+    inside = (first < motion.times) & (motion.times < last)
+    if not inside.any():
+        raise KinemeError(
+            f"{motion.source.name}: has no frame to redo between {start_s:g} and {end_s:g} s; "
+            f"it runs from {motion.times[0]:g} to {motion.times[-1]:g} s"
+        )
+    check_range("the seconds to redo", last - first, 0, MAX_SECONDS)
+    direction = replace(direction.shifted(-first), loop=False)
+    trajectory = Trajectory(
+        direction, _parts(model), last - first, hear(direction.sounds) if direction.sounds else None, joined=True
+    )
+    angles, times = motion.angles.copy(), motion.times[inside]
+    old = motion[motion.present].at(times).angles
+    angles[inside] = _joined(old, trajectory.angles(times - first), times - first, last - times)
+    labels = ([replace(s, start=s.start + first, end=s.end + first) for s in spans] for spans in trajectory.labels())
+    emotions, gestures, sampled = labels
+    return Performance(replace(motion, angles=angles), emotions, gestures, sampled, model.codebook, (first, last))
+
+
+def _joined(old: Array, new: Array, since: Array, until: Array) -> Array:
+    """New (n, 3) degrees that leave and rejoin the old. They are first moved to meet them, so the blend is slight."""
+    seconds = since[0] + until[0]
+    join_s, return_s = min(JOIN_S, seconds / 2), min(RETURN_S, seconds)
+    gaps = [(old - new)[np.abs(away - join_s / 2).argmin()] for away in (since, until)]
+    moved = new + sum(gap * ease(1 - away / return_s)[:, None] for gap, away in zip(gaps, (since, until), strict=True))
+    # An old pose beyond the limits has to be met where it is.
+    limited = within_limits(moved) + (old - within_limits(old)) * ease(1 - np.minimum(since, until) / return_s)[:, None]
+    return np.asarray(old + ease(np.minimum(since, until) / join_s)[:, None] * (limited - old))
+
+
+def emotions_of(model: Model | PathLike | None = None) -> list[str]:
+    """The emotions that a model can perform."""
+    return Cast(load_model(model).performer.emotions, load_traits()).names
+
+
+def is_emotion(text: str, model: Model | PathLike | None = None) -> bool:
+    """Whether a label, such as a marker's name, is an emotion, a synonym or a blend, with or without an intensity."""
+    cast = Cast(emotions_of(model), load_traits())
+    try:
+        return bool(cast.blend(Cue.parse(text, 0, 0).emotion))
+    except KinemeError:
+        return False

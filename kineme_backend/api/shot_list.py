@@ -1,0 +1,100 @@
+"""The shot list: a table with one shot a row, whose paths are relative to it."""
+
+from difflib import get_close_matches
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import KinemeError
+from ..core.files import PathLike
+from ..core.options import options_of
+from ..formats.manifest import locate
+from ..formats.options import ReadOptions
+from ..formats.tables.cells import lone_number
+from ..formats.tables.rows import open_text
+from ..formats.tables.table import find_table, first_line, split_heading
+from ..outputs.writing import forcing
+from ..parallel.jobs import Job, run_jobs
+from ..parallel.pool import Pool
+from ..progress import log
+from ..retarget.settings import RigChoice
+from ..synthesis.direction import Direction
+from .render_settings import RenderSettings
+from .shots import Shot, make_shot
+
+OPTIONS = {
+    Direction: options_of(Direction),
+    RenderSettings: options_of(RenderSettings, without=("per_row",)),
+    RigChoice: options_of(RigChoice),
+    ReadOptions: [option for option in options_of(ReadOptions) if option.name == "neutral"],
+}
+"""Each of these options is a column, beside those that name the shot's own files."""
+FILES = ("motion", "timeline", "model")
+_NAMES = ("output", *FILES, *(option.name for options in OPTIONS.values() for option in options))
+COLUMNS = {split_heading(name)[0]: name for name in _NAMES}
+
+
+def run_shot_list(path: PathLike, pool: Pool | None = None, *, force: bool = False) -> None:
+    """Make every shot that is not yet made. Bad rows and failed shots are listed in one error at the end.
+
+    `force` also makes those again that someone has edited, and keeps no backups.
+    """
+    path, jobs = Path(path), []
+    for line, cells in _read_rows(path):
+        place = f"{path}, line {line}"
+        try:
+            shot = _shot(cells, path.parent)
+            # The list is no input of a shot, or changing one row would redo them all.
+            if shot.output.resolve() == path.resolve():
+                raise KinemeError("the output would overwrite the shot list; choose another name")
+            jobs.append(Job(place, partial(make_shot, shot), shot.inputs, shot.written))
+        except KinemeError as error:
+            jobs.append(Job(place, partial(_refuse, f"{place}: {error}")))
+    with forcing(force):
+        list(run_jobs(jobs, pool or Pool(), "Making shots"))
+
+
+def _refuse(message: str) -> None:
+    raise KinemeError(message)
+
+
+def _read_rows(path: Path) -> list[tuple[int, dict[str, str]]]:
+    with open_text(path, errors="strict") as file:
+        table = find_table(file, lambda keys: "output" in keys and len(set(keys) & set(COLUMNS)) > 1)
+        if table is None:
+            raise KinemeError(
+                f"{path}: is no shot list, with columns output and motion or emotion; it begins {first_line(file)!r}"
+            )
+        others = [key for key in table.keys if key and key not in COLUMNS]
+        for key in others:
+            if meant := get_close_matches(key, set(COLUMNS) - set(table.keys), 1, 0.8 if len(key) < 9 else 0.87):
+                raise KinemeError(f"{path}: has a column {key!r}; if that means {meant[0]}, correct it")
+        if others:
+            log.info("%s: not using the columns %s", path, ", ".join(others))
+        columns = {name: column for key, name in COLUMNS.items() if (column := table.find(key)) is not None}
+        rows = [(line, {key: cells[c] for key, c in columns.items() if cells[c]}) for line, cells in table.records()]
+    if not rows:
+        raise KinemeError(f"{path}: lists no shots")
+    return rows
+
+
+def _shot(cells: dict[str, str], folder: Path) -> Shot:
+    if "output" not in cells:
+        raise KinemeError("has no output; fill it in, or remove the row")
+    directed = [o.name for o in OPTIONS[Direction] if o.name in cells.keys() - {"audio", "fps"}]
+    directed += ["timeline"] * ("timeline" in cells)
+    if "motion" in cells and directed:
+        raise KinemeError(f"has both a motion and a direction ({', '.join(directed)}); keep one")
+    if not directed and not cells.keys() & {"motion", "audio"}:
+        raise KinemeError("has nothing to play; give a motion, an emotion, a timeline or audio")
+    motion, timeline, model = (locate(folder, cells[key]) if key in cells else None for key in FILES)
+    direction, picture, rig, reading = (_settings(settings, cells, folder) for settings in OPTIONS)
+    output = folder / cells["output"].replace("\\", "/")
+    return Shot(output, motion, direction, timeline, rig, model, picture, reading)
+
+
+def _settings(settings: Any, cells: dict[str, str], folder: Path) -> Any:
+    given = [(option, cells[option.name]) for option in OPTIONS[settings] if option.name in cells]
+    return settings(
+        **{o.field: locate(folder, cell) if o.kind is Path else o.read(cell, lone_number) for o, cell in given}
+    )

@@ -1,0 +1,1 @@
+"""Held-out scores of recognisers and detectors, their reports, and the paper's experiments."""

@@ -1,0 +1,1 @@
+"""Sampling a trajectory from the fitted parts of a model."""

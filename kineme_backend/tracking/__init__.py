@@ -1,0 +1,1 @@
+"""Faces in a video to `HeadMotion`."""

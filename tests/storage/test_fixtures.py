@@ -1,0 +1,100 @@
+"""Files that each release saved still open, and give the answers that they gave then. tools/fixtures.py makes them."""
+
+import json
+from dataclasses import astuple
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from kineme_backend import Direction, HeadMotion, Span, analyze, detect, generate, load_model
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.fixture(params=sorted(FIXTURES.iterdir()), ids=lambda folder: folder.name)
+def folder(request):
+    return request.param
+
+
+@pytest.fixture
+def answers(folder):
+    return json.loads((folder / "answers.json").read_text())
+
+
+@pytest.mark.parametrize("method", ["default", "hmm", "lstm", "svm-baseline", "hmm-baseline"])
+def test_a_recogniser(folder, answers, method):
+    found, expected = (
+        analyze(HeadMotion.at_rate(answers["take"], 30), folder / f"{method}.kineme"),
+        answers["recognisers"],
+    )
+    assert found.probabilities == pytest.approx(expected[method]["probabilities"], abs=1e-4)
+    assert [span.label for span in found.kinemes] == expected[method]["kinemes"]
+
+
+def test_a_style(folder, answers):
+    model = load_model(folder / "style.kineme")
+    assert model.performer.style == "swaying" and model.credit.startswith("Made-up motion")
+    np.testing.assert_allclose(
+        generate(Direction("lively", seconds=1), model).motion.angles, answers["style"], atol=0.05
+    )
+
+
+@pytest.mark.parametrize("method", ["ensemble", "svm"])
+def test_a_detector(folder, answers, method):
+    found = detect(HeadMotion.at_rate(answers["gestures"], 30), folder / f"{method}.kineme")
+    assert len(found) == len(answers["detectors"][method]) > 0
+    for span, expected in zip(found, answers["detectors"][method], strict=True):
+        assert list(astuple(span)[:4]) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.fixture
+def open_rig():
+    bpy = pytest.importorskip("bpy")
+    import kineme_blender
+
+    def open_file(path):
+        bpy.ops.wm.open_mainfile(filepath=str(path))
+        return bpy.data.objects["Rig"], bpy.context.scene
+
+    kineme_blender.register()
+    yield open_file
+    kineme_blender.unregister()
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+
+
+def test_a_directed_character(folder, answers, open_rig):
+    (rig, scene), expected = open_rig(folder / "directed.blend"), answers["blend"]
+    from kineme_blender.scene.labels import read_labels
+    from kineme_blender.scene.layer import refresh_layer
+
+    def noses():
+        return [(scene.frame_set(frame), rig.pose.bones["head"].z_axis[:])[1] for frame in range(5, 97, 7)]
+
+    assert {name: getattr(rig.kineme, name) for name in expected["panel"]} == expected["panel"]
+    cues = [(cue.emotion, cue.frame_start, cue.frame_end) for cue in rig.kineme.cues]
+    assert cues == [("joy", 1, 40), ("sadness", 41, 96)] and rig.kineme.cues[0].intensity == 1.5
+    assert [(cue.kind, cue.frame, cue.size, cue.repeats) for cue in rig.kineme.gestures] == [("turn-right", 30, 1.5, 2)]
+    assert [item.kineme for item in rig.kineme.sequence] == [expected["sequence"]]
+    for tier, spans in expected["labels"].items():
+        assert [list(astuple(span)[:3]) for span in getattr(read_labels(rig), tier)] == spans
+    np.testing.assert_allclose(noses(), expected["noses"], atol=2e-4)
+    refresh_layer(rig, scene)
+    np.testing.assert_allclose(noses(), expected["noses"], atol=2e-3)
+
+
+def test_an_analysed_character(open_rig):
+    rig, scene = open_rig(FIXTURES / "0.1" / "labelled.blend")
+    from kineme_blender.scene.labels import read_labels
+    from kineme_blender.scene.layer import refresh_layer, remove_layer
+
+    def nose_height():
+        scene.frame_set(5)
+        head = rig.pose.bones["head"]
+        return -(head.matrix @ head.bone.matrix_local.inverted())[2][1]
+
+    assert read_labels(rig).at(5) == {"movements": Span(3, 12, "nod", 0.5)}
+    refresh_layer(rig, scene)
+    assert nose_height() == pytest.approx(0.5, abs=1e-3)
+    remove_layer(rig)
+    assert nose_height() == pytest.approx(0, abs=1e-3)
