@@ -7,8 +7,6 @@ from pathlib import Path
 
 from ..core.errors import KinemeError, naming
 from ..core.files import PathLike
-from ..emotion.calibration import UNCERTAIN
-from ..formats.annotations import read_tiers
 from ..formats.motions import read_motion, write_motion
 from ..synthesis.direction import Cue, Direction, Gesture
 from .generation import generate, redo
@@ -28,6 +26,9 @@ def read_timeline(path: PathLike) -> tuple[tuple[Cue, ...], tuple[Gesture, ...]]
 
     Where tiers are called `emotions` or `gestures`, as in an analysis, the others are left out.
     """
+    from ..emotion.calibration import UNCERTAIN
+    from ..formats.annotations import read_tiers
+
     cues, gestures, tiers = [], [], read_tiers(path)
     named = [spans for name, spans in tiers.items() if name.casefold().removesuffix("s") in ("emotion", "gesture")]
     for span in chain(*(named or tiers.values())):

@@ -52,12 +52,13 @@ def _before_any_command(
 
 
 def build_app(first_word: str) -> typer.Typer:
-    """The app with every command, or only with the one that is about to run."""
+    """The app with the command that is about to run, or else with only a list of them all, which is much quicker."""
     app = typer.Typer(rich_markup_mode=None, add_completion=False, pretty_exceptions_enable=False)
     app.callback(help=HELP)(_before_any_command)
     for name in [first_word] if first_word in COMMANDS else COMMANDS:
         command = import_module(COMMANDS[name], __name__).command
-        app.command(name)(with_flags(command, writes=name not in ONLY_PRINT))
+        run = with_flags(command, writes=name not in ONLY_PRINT) if name == first_word else lambda: None
+        app.command(name, help=command.__doc__)(run)
     return app
 
 

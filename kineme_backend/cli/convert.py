@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Argument
 
 from ..formats.options import ReadOptions
-from ..parallel.jobs import Job, find_inputs, name_outputs, run_jobs
 from ..parallel.pool import Pool
 from .options import Format, Output
 
@@ -26,6 +25,7 @@ def command(
     Example: kineme convert take.bvh -o take.csv
     """
     from ..formats.motions import MOTION_SUFFIXES, convert
+    from ..parallel.jobs import Job, find_inputs, name_outputs, run_jobs
 
     inputs = find_inputs(files, MOTION_SUFFIXES)
     outputs = name_outputs([path.stem for path in inputs], output, format, "csv")

@@ -10,7 +10,6 @@ from typer import Argument
 from ..core.errors import KinemeError
 from ..formats.options import ReadOptions
 from ..movement.settings import AnnotationSettings
-from ..parallel.jobs import Job, find_inputs, name_outputs, run_jobs
 from ..parallel.pool import Pool
 from .options import Format, Output
 
@@ -30,6 +29,7 @@ def command(
     from ..formats.motions import MOTION_SUFFIXES
     from ..movement.annotation import annotate
     from ..outputs.writing import refuse_overwrites
+    from ..parallel.jobs import Job, find_inputs, name_outputs, run_jobs
 
     inputs, add_to, review = find_inputs(files, MOTION_SUFFIXES), settings.add_to, settings.review
     if len(inputs) > 1 and (add_to or settings.video):

@@ -10,7 +10,6 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from ..core.options import Option, Settings, options_of
-from ..outputs.writing import forcing
 
 Command = Callable[..., None]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write; for several results, their folder.")]
@@ -48,6 +47,8 @@ def with_flags(command: Command, writes: bool) -> Command:
 
     @wraps(command)
     def run(force: bool = False, **values: Any) -> None:
+        from ..outputs.writing import forcing
+
         built = {
             name: build(**{option.field: _value(option, values.pop(option.name)) for option in options})
             for name, (options, build) in groups.items()

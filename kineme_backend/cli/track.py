@@ -8,7 +8,6 @@ from typer import Argument, Option
 
 from ..core.options import check_suffix
 from ..media import VIDEO_SUFFIXES
-from ..parallel.jobs import Job, find_inputs, name_outputs, run_jobs
 from ..parallel.pool import Pool
 from .options import Format, Output
 
@@ -31,6 +30,7 @@ def command(
     Example: kineme track clip.mp4 -o clip.csv
     """
     from ..formats.motions import WRITTEN_SUFFIXES
+    from ..parallel.jobs import Job, find_inputs, name_outputs, run_jobs
 
     inputs = find_inputs(videos, VIDEO_SUFFIXES)
     outputs = name_outputs([path.stem for path in inputs], output, format, "csv")

@@ -8,7 +8,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from time import monotonic
 from typing import Annotated, Any, TypeVar
-from uuid import uuid4
 
 from ..core.errors import KinemeError
 from ..core.options import Option, Settings
@@ -110,6 +109,8 @@ def _on_cores(pending: dict[int, Call], workers: int | None) -> Iterator[Outcome
 def _on_cluster(calls: Mapping[int, Call], scheduler: str) -> Generator[Outcome, None, None]:
     if find_spec("distributed") is None:
         raise KinemeError("--scheduler needs Dask: install Kineme's `cluster` extra")
+    from uuid import uuid4
+
     from distributed import Client, Event
 
     try:

@@ -7,7 +7,7 @@ from typer.main import get_command
 
 from kineme_backend import Pool, ReadOptions, RigChoice
 from kineme_backend.api import shot_list
-from kineme_backend.cli import build_app
+from kineme_backend.cli import COMMANDS, build_app
 from kineme_backend.core.options import options_of
 
 from . import markdown
@@ -24,11 +24,12 @@ SHARED = {
 
 
 def page() -> str:
-    app: Any = get_command(build_app(""))
-    parts = [part for name, command in app.commands.items() for part in _section(name, command)]
+    apps: dict[str, Any] = {name: get_command(build_app(name)) for name in COMMANDS}
+    commands = {name: app.commands[name] for name, app in apps.items()}
+    parts = [part for name, command in commands.items() for part in _section(name, command)]
     for heading, flags in SHARED.items():
-        parts += [f"## {heading}", _table(p for p in app.commands["render"].params if p.opts[0] in flags)]
-    return markdown.page("Command reference", INTRODUCTION, [markdown.links(app.commands), *parts, *_columns()])
+        parts += [f"## {heading}", _table(p for p in commands["render"].params if p.opts[0] in flags)]
+    return markdown.page("Command reference", INTRODUCTION, [markdown.links(commands), *parts, *_columns()])
 
 
 def _section(name: str, command: Any) -> Iterator[str]:
