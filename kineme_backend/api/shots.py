@@ -7,7 +7,7 @@ from ..core.options import check_suffix
 from ..formats.motions import read_for_character, read_motion, write_motion
 from ..formats.options import ReadOptions
 from ..media import writer
-from ..retarget.settings import RigChoice
+from ..retarget.settings import LayerSettings, RigChoice
 from ..synthesis.direction import Direction
 from .applying import CHARACTER_OUTPUTS, apply
 from .clips import read_timeline
@@ -67,7 +67,7 @@ def make_shot(shot: Shot) -> None:
     if suffix in MOTION_OUTPUTS:
         write_motion(take.motion.starting_at(0), shot.output)
     elif suffix in CHARACTER_OUTPUTS:
-        apply(take.motion, shot.output, rig=shot.rig, fps=shot.picture.fps)
+        apply(take.motion, shot.output, LayerSettings(eyes=shot.picture.eyes), rig=shot.rig, fps=shot.picture.fps)
     else:
         audio = shot.direction.sounds[0].path if shot.direction.audio and suffix in (".mp4", ".mov") else None
         render(take, shot.output, shot.picture, rig=shot.rig, audio=audio, model=shot.model)

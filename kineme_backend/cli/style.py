@@ -10,7 +10,9 @@ from .options import ModelFile, ModelOutput
 
 
 def command(
-    takes: Annotated[list[Path], Argument(help="Motion files of one person, or their folder: a minute or more.")],
+    takes: Annotated[
+        list[Path], Argument(help="Motion files of one person, or their folder: 30 s at least, and better a minute.")
+    ],
     output: ModelOutput,
     reading: ReadOptions,
     name: Annotated[str | None, Option(help="What to call the style.  [default: the output's stem]")] = None,

@@ -28,6 +28,15 @@ def test_a_shot_list_makes_motion_characters_and_video(kineme, shots, tmp_path):
         assert [(frame.width, frame.height) for frame in video.decode(video=0)] == [(96, 64)] * 15
 
 
+def test_the_eyes_column_reaches_a_character(kineme, shots, tmp_path):
+    pytest.importorskip("bpy")
+    shots.write_text("output,motion,eyes\nyes.glb,my take.csv,yes\nno.glb,my take.csv,no\n")
+    kineme("batch", shots, "--workers", 1)
+    kineme("apply", tmp_path / "my take.csv", "--no-eyes", "-o", tmp_path / "applied.glb")
+    yes, no, applied = ((tmp_path / f"{name}.glb").read_bytes() for name in ("yes", "no", "applied"))
+    assert yes != no == applied
+
+
 def test_a_spreadsheets_list_gives_the_clean_lists_shots_whatever_the_workers(kineme, shots, tmp_path):
     shots.write_text("output,emotion,seconds,loop\na/1.csv,joy,1.5,yes\na/2.bvh,anger,2,\n")
     kineme("batch", shots, "--workers", 1)
