@@ -17,8 +17,8 @@ from kineme_backend.corpus import Clip
 from kineme_backend.model import Model, load_model
 from kineme_backend.motion import HeadMotion
 from kineme_backend.spans import span_at
+from kineme_backend.synthesis.curves import LIMITS_DEG
 from kineme_backend.synthesis.direction import MAX_INTENSITY, Cue, Direction
-from kineme_backend.synthesis.generator.curves import LIMITS_DEG
 from kineme_backend.synthesis.training.fitting import fit_performer
 from tools.default_model import PERFORMER_ROUNDS, fit_kinemes
 

@@ -37,7 +37,13 @@ if TYPE_CHECKING:
     from .parallel.pool import Pool as Pool
     from .retarget.settings import LayerSettings as LayerSettings, RigChoice as RigChoice
     from .spans import Span as Span
-    from .synthesis.direction import Cue as Cue, Direction as Direction, Gesture as Gesture, Sound as Sound
+    from .synthesis.direction import (
+        Cue as Cue,
+        Direction as Direction,
+        Gesture as Gesture,
+        KinemeCue as KinemeCue,
+        Sound as Sound,
+    )
     from .tracking.jitter import remove_jitter as remove_jitter
     from .tracking.poses import track as track
 else:

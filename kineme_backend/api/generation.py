@@ -14,11 +14,11 @@ from ..kinemes.codebook import Codebook
 from ..model import Model, load_model
 from ..motion import HeadMotion, Source
 from ..spans import Span
-from ..synthesis.direction import DEFAULT_SECONDS, MAX_FRAMES, MAX_SECONDS, Cue, Direction
-from ..synthesis.generator.curves import ease, within_limits
-from ..synthesis.generator.speech import Speech, hear
-from ..synthesis.generator.traits import Cast, load_traits
+from ..synthesis.curves import ease, within_limits
+from ..synthesis.direction import DEFAULT_SECONDS, MAX_FRAMES, MAX_SECONDS, Cue, Direction, KinemeCue
 from ..synthesis.generator.trajectory import Parts, Trajectory, cropped
+from ..synthesis.speech import Speech, hear
+from ..synthesis.traits import Cast, load_traits
 
 AFTER_GESTURE_S = 3.0
 JOIN_S = 0.6
@@ -85,12 +85,19 @@ def _natural_seconds(direction: Direction, speech: Speech | None, model: Model) 
 
 
 def perform(
-    kinemes: Sequence[int], direction: Direction | None = None, model: Model | PathLike | None = None
+    kinemes: Sequence[int] | Sequence[KinemeCue],
+    direction: Direction | None = None,
+    model: Model | PathLike | None = None,
 ) -> Performance:
-    """Perform these kinemes, one a hop as in `KinemeSequence.ids`, for as long as they take."""
+    """Perform these kinemes for as long as they take: each cue at its time, or numbers one a hop."""
     if not len(kinemes):
         raise KinemeError("there are no kinemes to perform")
-    return generate(replace(direction or Direction(), kinemes=tuple(kinemes), seconds=None, audio=None), model)
+    direction = replace(direction or Direction(), seconds=None, audio=None)
+    if cues := tuple(cue for cue in kinemes if isinstance(cue, KinemeCue)):
+        check_range("the number of cues among the kinemes", len(cues), len(kinemes))
+        seconds = max(cue.time for cue in cues) + AFTER_GESTURE_S
+        return generate(replace(direction, sequence=cues, seconds=seconds), model)
+    return generate(replace(direction, kinemes=tuple(k for k in kinemes if not isinstance(k, KinemeCue))), model)
 
 
 def redo(

@@ -67,6 +67,15 @@ class Gesture(Settings):
 
 
 @dataclass(frozen=True)
+class KinemeCue(Settings):
+    """One of the model's kinemes, performed from `time` on."""
+
+    kineme: Annotated[int, Option("The kineme's number in the model.", 0)]
+    time: Annotated[float, Option("When the kineme begins.", -MAX_SECONDS, MAX_SECONDS, unit="s")]
+    size: Annotated[float, Option("1 is large enough to read.", 0, 4)] = 1.0
+
+
+@dataclass(frozen=True)
 class Sound:
     """A sound file that is heard from `start_s`, without its first `skip_s` seconds, for `length_s` or to its end."""
 
@@ -120,6 +129,7 @@ class Direction(Settings):
         PathLike | None,
         Option("A CSV of posture and energy for each emotion, whose rows replace the shipped ones.", label="Own Table"),
     ] = None
+    sequence: tuple[KinemeCue, ...] = ()
 
     @property
     def sounds(self) -> tuple[Sound, ...]:
@@ -132,10 +142,11 @@ class Direction(Settings):
         return [Path(path) for path in (*(sound.path for sound in self.sounds), self.table) if path]
 
     def shifted(self, seconds: float) -> "Direction":
-        """With the timeline, the gestures and the sounds that much later."""
+        """With the timeline, the gestures, the sequence and the sounds that much later."""
         return replace(
             self,
             timeline=tuple(replace(cue, start=cue.start + seconds, end=cue.end + seconds) for cue in self.timeline),
             gestures=tuple(replace(gesture, time=gesture.time + seconds) for gesture in self.gestures),
+            sequence=tuple(replace(cue, time=cue.time + seconds) for cue in self.sequence),
             audio=tuple(replace(sound, start_s=sound.start_s + seconds) for sound in self.sounds),
         )

@@ -5,8 +5,8 @@ from benchmarks.measure import yardstick
 from kineme_backend.api.generation import emotions_of, generate, redo
 from kineme_backend.core.errors import KinemeError
 from kineme_backend.motion import HeadMotion
+from kineme_backend.synthesis.curves import LIMITS_DEG
 from kineme_backend.synthesis.direction import MAX_INTENSITY, Cue, Gesture
-from kineme_backend.synthesis.generator.curves import LIMITS_DEG
 from tests.synthesis.measures import angles, directed, jerk, speed
 
 EMOTIONS = ["neutral", "joy", "sadness", "anger", "fear", "surprise", "disgust", "amusement", "pride", "shame", "idle"]

@@ -9,7 +9,7 @@ from kineme_backend.core.errors import KinemeError
 from kineme_backend.media.frames import read_frames
 from kineme_backend.media.sound import read_sound
 from kineme_backend.media.writer import check_sound, write_video
-from kineme_backend.synthesis.generator.speech import loudness
+from kineme_backend.synthesis.speech import loudness
 from tests.media.clips import CUE_S, beeps, onsets, write_clip
 
 BLACK = [np.zeros((16, 16, 3), np.uint8)] * 20

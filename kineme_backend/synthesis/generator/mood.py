@@ -8,11 +8,11 @@ from ...core.arrays import Array
 from ...core.errors import KinemeError
 from ...kinemes.hmm import EmotionHmms
 from ...spans import Span
+from ..curves import ramped
 from ..direction import Direction
-from .curves import ramped
+from ..traits import Cast, load_traits
 from .manner import MANNER
 from .performer import Performer
-from .traits import Cast, load_traits
 
 SETTLING_S = 0.3
 """Even a sudden change of emotion takes this long."""

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.arrays import Array
-from .curves import ramped
-from .gestures import Move
-from .speech import Speech, during
+from ..curves import ramped
+from ..gestures import Move
+from ..speech import Speech, during
 
 PAUSE_PACE, HOLD_PACE, GESTURE_PACE = 0.27, 0.03, 0.25
 SEAM_PACE = 0.8

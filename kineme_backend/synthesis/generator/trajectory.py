@@ -12,15 +12,16 @@ from ...core.options import check_range
 from ...kinemes.codebook import Codebook
 from ...kinemes.hmm import EmotionHmms
 from ...spans import Span
+from ..curves import ease, spline
 from ..direction import Direction
-from .curves import ease, spline
-from .gestures import accents, agreements, gesture_move
+from ..gestures import accents, agreements, gesture_move
+from ..sequence import kineme_move
+from ..speech import Speech
 from .manner import PAUSES, luck
 from .mood import Mood
 from .pacing import gesture_pace, seam_pace, speech_pace, stillness_pace
 from .performer import Performer
 from .rollout import Plan, roll_out
-from .speech import Speech
 
 MARGIN_S = 1.0
 """The trajectory exists for this long before and after the clip. A loop blends its end into what precedes its start."""
@@ -45,7 +46,7 @@ class Trajectory:
         """`joined` says that the ends will be blended with other motion, or with each other."""
         self.direction, self.seconds, self.codebook = direction, seconds, parts.codebook
         rate_hz = self.codebook.settings.rate_hz
-        for kineme in direction.kinemes:
+        for kineme in (*direction.kinemes, *(cue.kineme for cue in direction.sequence)):
             check_range("a kineme", kineme, 0, len(self.codebook.names) - 1, whole=True)
         self.margin = ceil(MARGIN_S * rate_hz)
         self.times = np.arange(-self.margin, ceil(seconds * rate_hz) + self.margin) / rate_hz
@@ -55,6 +56,7 @@ class Trajectory:
         for_kinemes, for_manners, for_holds, for_gestures, for_speech = map(np.random.default_rng, seeds)
 
         self.gestures = [gesture_move(gesture, for_gestures, direction.tempo**0.5) for gesture in direction.gestures]
+        self.placed = [kineme_move(cue, self.codebook) for cue in direction.sequence]
         self.beats = (agreements if direction.listening else accents)(speech, for_speech) if speech else []
         speaking = speech if not direction.listening else None
         pace = self._pace(speaking, joined, for_holds)
@@ -106,7 +108,7 @@ class Trajectory:
         direction = self.direction
         wander, posture = self._looped(times) if direction.loop else self._parts(times)
         beats, gestures = np.zeros((2, len(times), 3))
-        for moves, angles in ((self.beats, beats), (self.gestures, gestures)):
+        for moves, angles in ((self.beats, beats), ([*self.gestures, *self.placed], gestures)):
             for move in moves:
                 # In a loop, what runs over one end comes in at the other.
                 laps = (-1, 0, 1) if direction.loop and move.times[1] >= 0 and move.times[0] < self.seconds else (0,)

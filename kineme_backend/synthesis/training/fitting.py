@@ -13,7 +13,7 @@ from ..generator.manner import MANNER
 from ..generator.network import OUTPUTS, PHASES, SPREADS, Network
 from ..generator.performer import Performer
 from ..generator.senses import RECENT, SENSES, STEP, sense
-from ..generator.traits import Cast, load_traits
+from ..traits import Cast, load_traits
 from .calibration import calibrated, keep_moving, stretch_frames
 from .examples import Batch, Examples
 from .learning import descend, network_gradients

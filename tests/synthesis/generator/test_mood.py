@@ -6,7 +6,7 @@ import pytest
 from kineme_backend.api.generation import generate, is_emotion
 from kineme_backend.core.errors import KinemeError
 from kineme_backend.synthesis.direction import Cue, Direction, Gesture
-from kineme_backend.synthesis.generator.traits import Cast, load_traits
+from kineme_backend.synthesis.traits import Cast, load_traits
 from tests.synthesis.measures import angles, directed, jerk, speed
 
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.arrays import Array
-from ..direction import Gesture
+from ..core.arrays import Array
 from .curves import ease
+from .direction import Gesture
 from .speech import Speech
 
 REACH_DEG = {

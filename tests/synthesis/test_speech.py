@@ -5,7 +5,7 @@ import soundfile
 from kineme_backend.api.generation import generate
 from kineme_backend.core.errors import KinemeError
 from kineme_backend.synthesis.direction import Direction, Sound
-from kineme_backend.synthesis.generator.speech import hear
+from kineme_backend.synthesis.speech import hear
 from tests.media.clips import SOUND_HZ, write_clip
 from tests.synthesis.measures import PHRASES, angles, speaking, speed, write_voice
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ...core.arrays import Array, runs
-from ...core.errors import KinemeError
-from ...core.files import PathLike, reading
-from ...progress import log
-from ..direction import Sound
+from ..core.arrays import Array, runs
+from ..core.errors import KinemeError
+from ..core.files import PathLike, reading
+from ..progress import log
 from .curves import ramped
+from .direction import Sound
 
 RATE_HZ = 100
 """Of loudness."""
@@ -75,7 +75,7 @@ def loudness(path: PathLike, start_s: float | None = 0.0) -> tuple[Array, float]
 
     `start_s` and the NaN where the file has no sound are as in `read_sound`.
     """
-    from ...media.sound import read_sound
+    from ..media.sound import read_sound
 
     hop = SAMPLES_HZ // RATE_HZ
     taper, pitches = np.hanning(3 * hop), np.fft.rfftfreq(3 * hop, 1 / SAMPLES_HZ)

@@ -8,14 +8,14 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import KinemeError
-from ...core.files import PathLike
-from ...core.options import check_range
-from ...core.shipped import asset_path
-from ...formats.tables.cells import lone_number
-from ...formats.tables.rows import open_text
-from ...formats.tables.table import find_table
-from ..direction import NEUTRAL
+from ..core.errors import KinemeError
+from ..core.files import PathLike
+from ..core.options import check_range
+from ..core.shipped import asset_path
+from ..formats.tables.cells import lone_number
+from ..formats.tables.rows import open_text
+from ..formats.tables.table import find_table
+from .direction import NEUTRAL
 
 TABLE = "emotions.csv"
 

@@ -2,13 +2,16 @@
 
 import numpy as np
 
-from ...core.arrays import Array
-from ...core.signals import smooth
+from ..core.arrays import Array
+from ..core.signals import smooth
 
 LIMITS_DEG = np.array([[-55.0, -70.0, -40.0], [45.0, 70.0, 40.0]])
 """The lowest and the highest pitch, yaw and roll: inside a healthy neck's range."""
 FREE_SHARE = 0.6
 """Of the way to a limit, over which motion is left as it is."""
+
+POSTURE_S = 3.0
+"""What is slower than one swing in this time is posture, and not movement."""
 
 _REACH = 16
 _PREFILTER = np.sqrt(3) * (np.sqrt(3) - 2) ** np.abs(np.arange(-_REACH, _REACH + 1))
@@ -26,6 +29,11 @@ def ramped(values: Array, frames: float) -> Array:
     for _ in range(3 if half > 0 else 0):
         values = smooth(values, np.ones(2 * half + 1))
     return values
+
+
+def posture_of(angles: Array, rate_hz: float) -> Array:
+    """The slow part of evenly spaced (n, 3) degrees. It depends on nothing more than half of `POSTURE_S` away."""
+    return smooth(angles, np.hanning(2 * round(POSTURE_S * rate_hz / 2) + 1) + 1e-12, "reflect")
 
 
 def spline(values: Array, positions: Array) -> Array:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.interpolate import CubicSpline
 
-from kineme_backend.synthesis.generator.curves import LIMITS_DEG, ramped, spline, within_limits
+from kineme_backend.synthesis.curves import LIMITS_DEG, ramped, spline, within_limits
 from tests.seeds import seeded
 
 
