@@ -10,7 +10,8 @@ import numpy as np
 import soundfile
 from scipy.ndimage import gaussian_filter1d
 
-from kineme_backend.api.generation import emotions_of, generate, perform, redo
+from kineme_backend.api.generation import emotions_of, generate, perform
+from kineme_backend.api.revision import redo
 from kineme_backend.api.style import adapt_style
 from kineme_backend.core.arrays import Array
 from kineme_backend.corpus import Clip

@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 
 from kineme_backend.api.analysis import Analysis, analyze
-from kineme_backend.api.generation import Performance, redo
+from kineme_backend.api.generation import Performance
+from kineme_backend.api.revision import redo
 from kineme_backend.motion import HeadMotion
 from kineme_backend.retarget.settings import LayerSettings
 from kineme_backend.synthesis.direction import Direction

@@ -10,9 +10,10 @@ from .core.lazy import lazy_exports
 if TYPE_CHECKING:
     from .api.analysis import Analysis as Analysis, analyze as analyze, speaker_baseline as speaker_baseline
     from .api.applying import apply as apply
-    from .api.generation import generate as generate, perform as perform, redo as redo
+    from .api.generation import generate as generate, perform as perform
     from .api.render_settings import RenderSettings as RenderSettings
     from .api.rendering import Take as Take, render as render, render_gallery as render_gallery
+    from .api.revision import read_notes as read_notes, redo as redo, revise as revise, write_notes as write_notes
     from .api.shot_list import run_shot_list as run_shot_list
     from .api.style import adapt_style as adapt_style
     from .api.training import train as train

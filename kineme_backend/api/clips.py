@@ -9,7 +9,8 @@ from ..core.errors import KinemeError, naming
 from ..core.files import PathLike
 from ..formats.motions import read_motion, write_motion
 from ..synthesis.direction import Cue, Direction, Gesture
-from .generation import generate, redo
+from .generation import generate
+from .revision import redo
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Array
 from ..core.errors import KinemeError
 from ..core.files import PathLike
 from ..core.options import check_range
@@ -14,17 +13,13 @@ from ..kinemes.codebook import Codebook
 from ..model import Model, load_model
 from ..motion import HeadMotion, Source
 from ..spans import Span
-from ..synthesis.curves import ease, within_limits
+from ..synthesis.curves import within_limits
 from ..synthesis.direction import DEFAULT_SECONDS, MAX_FRAMES, MAX_SECONDS, Cue, Direction, KinemeCue
 from ..synthesis.generator.trajectory import Parts, Trajectory, cropped
 from ..synthesis.speech import Speech, hear
 from ..synthesis.traits import Cast, load_traits
 
 AFTER_GESTURE_S = 3.0
-JOIN_S = 0.6
-"""A redone range blends with the old motion for this long at each end."""
-RETURN_S = 2.0
-"""And takes this long to get from the old motion's pose to its own."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,53 +93,6 @@ def perform(
         seconds = max(cue.time for cue in cues) + AFTER_GESTURE_S
         return generate(replace(direction, sequence=cues, seconds=seconds), model)
     return generate(replace(direction, kinemes=tuple(k for k in kinemes if not isinstance(k, KinemeCue))), model)
-
-
-def redo(
-    motion: HeadMotion,
-    start_s: float,
-    end_s: float,
-    direction: Direction | None = None,
-    model: Model | PathLike | None = None,
-) -> Performance:
-    """The motion with a new performance between two times, and every other sample as it was.
-
-    The direction's times are on the motion's clock, and its seconds, fps and loop are ignored. The labels cover only
-    the range.
-    """
-    direction, model = direction or Direction(), load_model(model)
-    motion.require_angles()
-    if (np.diff(motion.times) <= 0).any():
-        raise KinemeError(f"{motion.source.name}: its times must rise; `kineme convert` can clean it")
-    first, last = max(start_s, float(motion.times[0])), min(end_s, float(motion.times[-1]))
-    inside = (first < motion.times) & (motion.times < last)
-    if not inside.any():
-        raise KinemeError(
-            f"{motion.source.name}: has no frame to redo between {start_s:g} and {end_s:g} s; "
-            f"it runs from {motion.times[0]:g} to {motion.times[-1]:g} s"
-        )
-    check_range("the seconds to redo", last - first, 0, MAX_SECONDS)
-    direction = replace(direction.shifted(-first), loop=False)
-    trajectory = Trajectory(
-        direction, _parts(model), last - first, hear(direction.sounds) if direction.sounds else None, joined=True
-    )
-    angles, times = motion.angles.copy(), motion.times[inside]
-    old = motion[motion.present].at(times).angles
-    angles[inside] = _joined(old, trajectory.angles(times - first), times - first, last - times)
-    labels = ([replace(s, start=s.start + first, end=s.end + first) for s in spans] for spans in trajectory.labels())
-    emotions, gestures, sampled = labels
-    return Performance(replace(motion, angles=angles), emotions, gestures, sampled, model.codebook, (first, last))
-
-
-def _joined(old: Array, new: Array, since: Array, until: Array) -> Array:
-    """New (n, 3) degrees that leave and rejoin the old. They are first moved to meet them, so the blend is slight."""
-    seconds = since[0] + until[0]
-    join_s, return_s = min(JOIN_S, seconds / 2), min(RETURN_S, seconds)
-    gaps = [(old - new)[np.abs(away - join_s / 2).argmin()] for away in (since, until)]
-    moved = new + sum(gap * ease(1 - away / return_s)[:, None] for gap, away in zip(gaps, (since, until), strict=True))
-    # An old pose beyond the limits has to be met where it is.
-    limited = within_limits(moved) + (old - within_limits(old)) * ease(1 - np.minimum(since, until) / return_s)[:, None]
-    return np.asarray(old + ease(np.minimum(since, until) / join_s)[:, None] * (limited - old))
 
 
 def emotions_of(model: Model | PathLike | None = None) -> list[str]:

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from benchmarks.measure import yardstick
-from kineme_backend.api.generation import emotions_of, generate, redo
+from kineme_backend.api.generation import emotions_of, generate
+from kineme_backend.api.revision import redo
 from kineme_backend.core.errors import KinemeError
 from kineme_backend.motion import HeadMotion
 from kineme_backend.synthesis.curves import LIMITS_DEG

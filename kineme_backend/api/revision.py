@@ -1,0 +1,202 @@
+"""Revising a take by notes."""
+
+import os
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from ..core.errors import KinemeError, naming
+from ..core.files import PathLike
+from ..core.options import check_range
+from ..model import Model, load_model
+from ..motion import HeadMotion
+from ..spans import Span
+from ..synthesis.curves import POSTURE_S, spline
+from ..synthesis.direction import MAX_SECONDS, Direction
+from ..synthesis.notes import edits, moves
+from ..synthesis.notes.excerpt import Excerpt
+from ..synthesis.notes.joining import joined
+from ..synthesis.notes.kinds import REACH_S, GestureNote, Hit, Hold, KinemeNote, Note, Pose, Redo, Scale
+from ..synthesis.notes.parsing import describe, kineme_cue, parse_note
+from ..synthesis.notes.transitions import Extent, Interval
+from ..synthesis.sequence import kineme_move
+from .generation import Performance, generate
+
+REDO_FPS = 60.0
+"""New motion is generated at this rate, and then interpolated at the take's own times."""
+
+
+def revise(
+    motion: HeadMotion,
+    notes: Sequence[Span] | PathLike,
+    direction: Direction | None = None,
+    model: Model | PathLike | None = None,
+) -> HeadMotion:
+    """The motion after these notes, or those of a span file, in their order. It keeps its samples and their times.
+
+    `direction` is the take's own, on the motion's clock, and is what a `redo` note generates with. If it says `loop`,
+    a note's effect runs over one end of the take and in at the other.
+    """
+    is_file = isinstance(notes, str | os.PathLike)
+    spans = read_notes(notes) if isinstance(notes, str | os.PathLike) else notes
+    revision = _Revision(motion, direction or Direction(), model)
+    with naming(str(notes)) if is_file else nullcontext():
+        for note in [parse_note(span) for span in spans]:
+            with naming(describe(note)):
+                revision.apply(note)
+    return replace(motion, angles=revision.angles)
+
+
+def redo(
+    motion: HeadMotion,
+    start_s: float,
+    end_s: float,
+    direction: Direction | None = None,
+    model: Model | PathLike | None = None,
+) -> Performance:
+    """The motion with a new performance between two times, and every other sample as it was: one `redo` note.
+
+    The direction's times are on the motion's clock, and its seconds, fps and loop are ignored. The labels cover only
+    the range.
+    """
+    revision = _Revision(motion, replace(direction or Direction(), loop=False), model)
+    with naming(motion.source.name):
+        new, first, last = revision.redo(start_s, end_s, revision.direction)
+
+    def placed(spans: list[Span]) -> list[Span]:
+        inside = (span for span in spans if span.start + first < last)
+        return [replace(span, start=span.start + first, end=min(span.end + first, last)) for span in inside]
+
+    return replace(
+        new,
+        motion=replace(motion, angles=revision.angles),
+        emotions=placed(new.emotions),
+        gestures=placed(new.gestures),
+        sampled=placed(new.sampled),
+        within=(first, last),
+    )
+
+
+def read_notes(path: PathLike) -> list[Span]:
+    """The notes in a span file of any format, in the order in which they apply."""
+    from ..formats.annotations import read_spans
+
+    return read_spans(path)
+
+
+def write_notes(notes: Sequence[Span], path: PathLike, *, force: bool = False) -> None:
+    """Write a span file from which `read_notes` gives these notes in the same order."""
+    from ..formats.annotations import write_spans
+
+    write_spans(notes, path, force=force)
+
+
+class _Revision:
+    """A take while notes are applied to it. `kept` holds the times of the poses, holds and hits so far."""
+
+    def __init__(self, motion: HeadMotion, direction: Direction, model: Model | PathLike | None) -> None:
+        motion.require_angles()
+        if (np.diff(motion.times) <= 0).any():
+            raise KinemeError(f"{motion.source.name}: its times must rise; `kineme convert` can clean it")
+        self.times, self.angles, self.direction, self.model = motion.times, motion.angles.copy(), direction, model
+        self.first_s, self.last_s = float(motion.times[0]), float(motion.times[-1])
+        self.frame_s = 1 / (motion.rate_hz or np.inf)
+        self.period_s = motion.duration_s + self.frame_s if direction.loop and len(motion) > 1 else np.inf
+        self.kept: list[Interval] = []
+
+    def apply(self, note: Note) -> None:
+        if note.end < self.first_s - self.frame_s / 2 or note.start > self.last_s + 1.05 * self.frame_s:
+            raise KinemeError(
+                f"is outside the take, which runs from {self.first_s:.10g} to {round(self.last_s, 3):.10g} s; "
+                "move it or remove it"
+            )
+        match note:
+            case Redo():
+                self.redo(note.start, note.end, _directed(note, self.direction))
+            case GestureNote():
+                move = moves.note_move(note, self._milliseconds(note.start))
+                excerpt = self._excerpt(note.start, note.start + move.end)
+                excerpt.add_to(self.angles, moves.added(move, note.start, excerpt))
+            case KinemeNote():
+                codebook = load_model(self.model).codebook
+                played = kineme_move(kineme_cue(note, codebook.names, 0.0), codebook)
+                excerpt = self._excerpt(note.start, note.start + played.times[-1])
+                excerpt.add_to(self.angles, moves.added(played, note.start, excerpt))
+            case Hit():
+                excerpt = self._excerpt(note.start - REACH_S, note.start + REACH_S)
+                excerpt.add_to(self.angles, edits.hit(note, excerpt))
+                self.kept.append((excerpt.snapped(note.start),) * 2)
+            case Scale() | Hold() | Pose():
+                self._reshape(note)
+
+    def _reshape(self, note: Scale | Hold | Pose) -> None:
+        margin_s = REACH_S + POSTURE_S / 2 * isinstance(note, Scale)
+        excerpt = self._excerpt(note.start - margin_s, note.end + margin_s)
+        extent = Extent.of(note, excerpt, self.kept)
+        if isinstance(note, Scale):
+            change = edits.scaled(note, excerpt, extent)
+        else:
+            change = edits.posed(note, excerpt, extent) if isinstance(note, Pose) else edits.held(excerpt, extent)
+            self.kept.append((extent.start, extent.end))
+        excerpt.add_to(self.angles, change)
+
+    def redo(self, start_s: float, end_s: float, direction: Direction) -> tuple[Performance, float, float]:
+        """Returns the performance that was joined in, whose time 0 is the first of the two times that it covers."""
+        first, last = max(start_s, self.first_s), min(end_s, self.last_s)
+        inside = np.zeros(0, bool)
+        if first <= last and start_s < end_s:
+            excerpt = self._excerpt(first, last)
+            inside = (start_s < excerpt.times) & (excerpt.times < end_s)
+        if not inside.any():
+            raise KinemeError(
+                f"has no frame to redo between {start_s:g} and {end_s:g} s; "
+                f"the take runs from {self.first_s:g} to {self.last_s:g} s"
+            )
+        check_range("the seconds to redo", last - first, 0, MAX_SECONDS)
+        seed = (direction.seed << 128) + (self._milliseconds(first) << 64) + self._milliseconds(last) + (1 << 127)
+        new = _generated(_hashable(direction), first, last, seed, load_model(self.model), _versions(direction))
+        times = excerpt.times[inside]
+        since = times - (first if start_s >= first else -np.inf)
+        until = (last if end_s <= last else np.inf) - times
+        angles = spline(new.motion.angles, (times - first) * REDO_FPS)
+        self.angles[excerpt.rows[inside]] = joined(excerpt.angles[inside], angles, since, until)
+        return new, first, last
+
+    def _excerpt(self, start_s: float, end_s: float) -> Excerpt:
+        return Excerpt.cut(self.times, self.angles, start_s, end_s, self.period_s)
+
+    def _milliseconds(self, time: float) -> int:
+        """For a seed that depends on a note's place in the take, and on nothing else."""
+        return round(1000 * (time - self.first_s)) % 2**60
+
+
+def _directed(note: Redo, direction: Direction) -> Direction:
+    """The direction, with what the note itself says."""
+    if note.emotion is not None:
+        direction = replace(direction, emotion=note.emotion, timeline=())
+    if note.intensity is not None:
+        timeline = tuple(replace(cue, intensity=None) for cue in direction.timeline)
+        direction = replace(direction, intensity=note.intensity, timeline=timeline)
+    return direction if note.seed is None else replace(direction, seed=note.seed)
+
+
+@lru_cache(maxsize=128)
+def _generated(direction: Direction, first: float, last: float, seed: int, model: Model, _files: object) -> Performance:
+    """Kept, because an editor applies every note again after each change to one of them."""
+    seconds = min(last - first + 2 / REDO_FPS, MAX_SECONDS)
+    return generate(replace(direction.shifted(-first), seconds=seconds, fps=REDO_FPS, seed=seed, loop=False), model)
+
+
+def _hashable(direction: Direction) -> Direction:
+    """A script may have given lists."""
+    lists = {name: tuple(value) for name, value in vars(direction).items() if isinstance(value, list | np.ndarray)}
+    return replace(direction, **lists) if lists else direction  # type: ignore[arg-type]
+
+
+def _versions(direction: Direction) -> tuple[tuple[int, int, int], ...]:
+    """What changes when a file that the direction reads does."""
+    found = (path.stat() for path in direction.files if path.exists())
+    return tuple((status.st_ino, status.st_mtime_ns, status.st_size) for status in found)

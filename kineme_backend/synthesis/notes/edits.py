@@ -1,0 +1,90 @@
+"""The notes that reshape the take's own movement. Each function returns the (n, 3) degrees to add to an excerpt."""
+
+import numpy as np
+
+from ...core.arrays import Array
+from ..curves import ease, posture_of, spline
+from .excerpt import Excerpt
+from .kinds import Hit, Pose, Scale
+from .transitions import Extent, transition_s
+
+POSTURE_HZ = 30.0
+SCALE_EASE_S = 0.8
+HOLD_SPEED = 0.2
+"""The share of its speed that the head keeps in a hold."""
+BRAKE_S = 0.45
+"""The head takes this long to slow down for a hold or a pose, and to get going again."""
+HIT_DEG, LARGEST_HIT_DEG = 4.0, 7.0
+HIT_EASE_S = 0.4
+
+
+def scaled(note: Scale, excerpt: Excerpt, extent: Extent) -> Array:
+    change = (excerpt.angles - _posture(excerpt)) * (np.array(note.factors) - 1)
+    eases = (
+        transition_s(stops, SCALE_EASE_S, _degrees(change[np.abs(excerpt.times - time).argmin()]))
+        for stops, time in ((extent.before, extent.start), (extent.after, extent.end))
+    )
+    return np.asarray(change * extent.weights(excerpt.times, *eases))
+
+
+def _posture(excerpt: Excerpt) -> Array:
+    times = excerpt.times - excerpt.times[0]
+    grid = np.arange(int(times[-1] * POSTURE_HZ) + 2) / POSTURE_HZ
+    even = np.column_stack([np.interp(grid, times, column) for column in excerpt.angles.T])
+    return spline(posture_of(even, POSTURE_HZ), times * POSTURE_HZ)
+
+
+def held(excerpt: Excerpt, extent: Extent) -> Array:
+    return _slowed(excerpt, extent, HOLD_SPEED, None)
+
+
+def posed(note: Pose, excerpt: Excerpt, extent: Extent) -> Array:
+    return _slowed(excerpt, extent, 0.0 if note.start < note.end else 1.0, np.array(note.angles))
+
+
+def _slowed(excerpt: Excerpt, extent: Extent, speed: float, pose: Array | None) -> Array:
+    """With this share of its speed during the note, which begins in `pose`, or else where the take is.
+
+    Slowing the velocity, where a cross-fade would blend poses, keeps the take's own detail on the way in and out.
+    """
+    times, angles = excerpt.times, excerpt.angles
+    first, last = times.searchsorted(extent.start), times.searchsorted(extent.end, "right") - 1
+    if first > last:
+        return np.zeros_like(angles)
+    braking = extent.weights((times[1:] + times[:-1]) / 2, BRAKE_S, BRAKE_S)
+    change = np.zeros_like(angles)
+    change[1:] = ((speed - 1) * braking * np.diff(angles, axis=0)).cumsum(axis=0)
+    change += (0 if pose is None else pose - angles[first]) - change[first]
+    far = _degrees(change[0]), _degrees(change[-1])
+    eases = (
+        transition_s(stops, 0.7 + 0.18 * degrees**0.5, degrees)
+        for stops, degrees in zip((extent.before, extent.after), far, strict=True)
+    )
+    return np.asarray(change * extent.weights(times, *eases))
+
+
+def hit(note: Hit, excerpt: Excerpt) -> Array:
+    """A slight lift of the chin, a dip and a slower recovery.
+
+    Added to a head that is rising or falling, the dip would bottom out early or late. So wherever the take is lower
+    than at the hit, it is first raised to that level.
+    """
+    time, pitch = excerpt.snapped(note.start), excerpt.angles[:, 0]
+    since = excerpt.times - time
+    above = pitch - np.interp(0, since, pitch)
+    rounding = 0.6 * np.abs(above[np.abs(since) <= 0.1]).max(initial=1.0)
+    raised = np.maximum(above, 0) ** 3 / (above**2 + rounding**2) - above
+    raised *= ease(1 - np.abs(since) / HIT_EASE_S) * min(4 * note.size, 1)
+    # Amid large movement an accent must be larger to be seen.
+    depth = note.size * np.clip(1.2 * raised.max(), HIT_DEG, LARGEST_HIT_DEG)
+    dip = _pulse(since / (0.28 + 0.2 * np.clip(since, -1, 1))) - 0.2 * _pulse((since + 0.3) / 0.25)
+    return np.outer(raised - depth * dip, (1, 0, 0))
+
+
+def _pulse(x: Array) -> Array:
+    """1 at 0, and 0 beyond -1 and 1, with continuous jerk."""
+    return np.asarray(np.maximum(1 - x**2, 0) ** 4)
+
+
+def _degrees(angles: Array) -> float:
+    return float(np.linalg.norm(angles))
