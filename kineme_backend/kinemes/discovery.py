@@ -2,14 +2,18 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from ..core.arrays import Array
 from ..core.errors import KinemeError
 from ..motion import HeadMotion
 from .codebook import BLOCK, Codebook
-from .names import name_kinemes
+from .names import REPEATED, RESTLESS, name_kinemes
 from .projection import project
+from .repetition import typical_oscillation
 from .settings import CodebookSettings
 from .windows import PAPER_OFFSET_DEG, cut_windows, describe, feature_count
 
@@ -18,33 +22,37 @@ NMF_WINDOWS_A_BASIS = 150
 VARIANCE_FLOOR = {"paper": 1e-4, "movement": 0.7}
 """As a share of the codes' mean variance. Codes of movement are often exactly 0, and without a high floor the
 mixture would sort windows by those zeros and not by their shape."""
+FEWEST_REPEATED, RAREST_REPEATED = 3, 0.0005
+"""The number of windows, and their share, from which repeated movement about an axis is worth a kineme."""
 
 
 def fit_codebook(motions: Sequence[HeadMotion], settings: CodebookSettings | None = None) -> Codebook:
     """Learn kinemes from motions of any rate. The commonest kineme comes first."""
-    from sklearn.decomposition import NMF
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.mixture import GaussianMixture
 
     settings = settings or CodebookSettings()
     windows = cut_windows(motions, settings).angles
+    unseen = RESTLESS if settings.sees_repetition else REPEATED
+    repeating = _repeating(describe(windows, settings), settings) if settings.sees_repetition else {}
+    if settings.sees_repetition:
+        # With no kineme to go to, repeated movement would outweigh the rest of its window and leave it "still".
+        weights = tuple(float(weight * (axis in repeating)) for axis, weight in enumerate(settings.repetition_weights))
+        settings = replace(settings, repetition_weights=weights)
     _check_size(len(windows), settings)
     described = describe(windows, settings)
     if not np.ptp(described, axis=0).max() > 1e-6:
         raise KinemeError("the head does the same throughout these clips, so there are no kinemes to tell apart")
-    sample = np.random.default_rng(settings.seed).permutation(len(described))[: NMF_WINDOWS_A_BASIS * settings.bases]
     with warnings.catch_warnings():
         # Further rounds move the bases without changing the kinemes.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        nmf = NMF(settings.bases, init="nndsvd", max_iter=NMF_ROUNDS, random_state=settings.seed)
-        bases = nmf.fit(described[sample]).components_
-        # At unit length, a distance between codes is about the distance between the windows.
-        bases /= np.maximum(np.linalg.norm(bases, axis=1, keepdims=True), 1e-12)
+        bases = _fit_bases(described, list(repeating), settings)
         codes = np.concatenate([project(described[i : i + BLOCK], bases) for i in range(0, len(described), BLOCK)])
         floor = VARIANCE_FLOOR[settings.recipe] * codes.var(axis=0).mean() + 1e-9
         mixture = GaussianMixture(
             settings.kinemes, covariance_type="diag", reg_covar=floor, tol=1e-2, n_init=3, random_state=settings.seed
         )
+        mixture.set_params(**_start(codes, list(repeating.values()), floor, settings))
         members = np.eye(settings.kinemes)[mixture.fit_predict(codes)].T
 
     order = np.argsort(-mixture.weights_, kind="stable")
@@ -56,6 +64,9 @@ def fit_codebook(motions: Sequence[HeadMotion], settings: CodebookSettings | Non
         ) - PAPER_OFFSET_DEG
     else:
         waveforms = np.tensordot(members, windows, axes=1)
+        for kineme, axis in enumerate(_repeated_axes(members @ described, settings)):
+            if axis >= 0:
+                waveforms[kineme] = typical_oscillation(windows[members[kineme] > 0], axis, settings.rate_hz)
         waveforms -= waveforms.mean(axis=1, keepdims=True)
     # Over a tenth of a second a tracker's jitter counts for little.
     lag = min(max(1, round(0.1 * settings.rate_hz)), settings.window - 1)
@@ -67,9 +78,64 @@ def fit_codebook(motions: Sequence[HeadMotion], settings: CodebookSettings | Non
         means,
         mixture.covariances_[order],
         waveforms,
-        name_kinemes(waveforms, speeds),
+        name_kinemes(waveforms, speeds, unseen),
         float(np.sqrt(np.mean((described - codes @ bases) ** 2))),
     )
+
+
+def _repeated_axes(described: Array, settings: CodebookSettings) -> Array:
+    """For each description, the axis whose repeated movement is most of it, or -1."""
+    if not settings.sees_repetition:
+        return np.full(len(described), -1)
+    powers = described[:, -3:] ** 2
+    return np.where(2 * powers.sum(axis=1) > np.einsum("ij,ij->i", described, described), powers.argmax(axis=1), -1)
+
+
+def _repeating(described: Array, settings: CodebookSettings) -> dict[int, Array]:
+    """Which windows repeat a movement about each axis that has enough of them, the commonest first."""
+    axes = _repeated_axes(described, settings)
+    counts = np.bincount(axes + 1, minlength=4)[1:]
+    commonest = np.argsort(-counts, kind="stable")[: min(settings.bases - 1, settings.kinemes)]
+    enough = max(FEWEST_REPEATED, RAREST_REPEATED * len(axes))
+    # Rare movements may take a quarter of the kinemes at most.
+    return {
+        int(axis): axes == axis
+        for rank, axis in enumerate(commonest)
+        if counts[axis] >= enough and (rank < settings.kinemes // 4 or 2 * settings.kinemes * counts[axis] >= len(axes))
+    }
+
+
+def _fit_bases(described: Array, axes: list[int], settings: CodebookSettings) -> Array:
+    """Repeated movement about each of the axes is a basis by itself, since NMF would pass over it where it is rare."""
+    from sklearn.decomposition import NMF
+
+    sample = np.random.default_rng(settings.seed).permutation(len(described))[: NMF_WINDOWS_A_BASIS * settings.bases]
+    own = (np.arange(-described.shape[1], 0) == np.array(axes)[:, None] - 3).astype(float)
+    nmf = NMF(settings.bases - len(axes), init="nndsvd", max_iter=NMF_ROUNDS, random_state=settings.seed)
+    bases = np.vstack([nmf.fit(described[sample] * (1 - own.sum(axis=0))).components_, own])
+    # At unit length, a distance between codes is about the distance between the windows.
+    return np.asarray(bases / np.maximum(np.linalg.norm(bases, axis=1, keepdims=True), 1e-12))
+
+
+def _start(codes: Array, groups: list[Array], floor: float, settings: CodebookSettings) -> dict[str, Any]:
+    """The mixture's start: a component for each group of windows that k-means might miss, and k-means for the rest."""
+    from sklearn.cluster import KMeans
+
+    rare = [group for group in groups if group.mean() < 2 / settings.kinemes]
+    others = codes[~np.any(rare, axis=0)] if rare else codes
+    if not 0 < len(rare) < settings.kinemes <= len(others):
+        return {}
+    clusters = KMeans(settings.kinemes - len(rare), n_init=3, random_state=settings.seed).fit(others)
+    parts = [others[clusters.labels_ == k] for k in range(clusters.n_clusters)] + [codes[group] for group in rare]
+    # Identical windows can leave a cluster empty.
+    parts = [part if len(part) else others[:1] for part in parts]
+    sizes = np.array([len(part) for part in parts])
+    return {
+        "n_init": 1,
+        "weights_init": sizes / sizes.sum(),
+        "means_init": np.array([part.mean(axis=0) for part in parts]),
+        "precisions_init": 1 / (np.array([part.var(axis=0) for part in parts]) + floor),
+    }
 
 
 def _check_size(windows: int, settings: CodebookSettings) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from ..cleaning import pieces
 from ..core.arrays import Array
 from ..motion import HeadMotion
+from .repetition import repetition
 from .settings import CodebookSettings
 
 PAPER_OFFSET_DEG = 180.0
@@ -61,7 +62,7 @@ def feature_count(settings: CodebookSettings) -> int:
 def describe(windows: Array, settings: CodebookSettings) -> Array:
     """(n, window, 3) degrees as (n, features) non-negative numbers."""
     series = np.ascontiguousarray(windows.swapaxes(1, 2), float)
-    return _as_in_paper(series) if settings.recipe == "paper" else _as_movement(series)
+    return _as_in_paper(series) if settings.recipe == "paper" else _as_movement(series, settings)
 
 
 def _as_in_paper(series: Array) -> Array:
@@ -70,17 +71,22 @@ def _as_in_paper(series: Array) -> Array:
     return _joined(series + (PAPER_OFFSET_DEG - 360 * turns), np.abs(np.gradient(series, axis=2)))
 
 
-def _as_movement(series: Array) -> Array:
+def _as_movement(series: Array, settings: CodebookSettings) -> Array:
     """How far the head ends up each way, and at each frame how far it is beyond both its start and its end.
 
     Neither depends on the posture. The second is 0 in a one-way movement whenever it happens, which leaves the
-    mixture free to find nods and glances, not early and late copies of the same turn.
+    mixture free to find nods and glances, not early and late copies of the same turn. Last comes how much each axis
+    goes to and fro, which outweighs the rest where there is any, since the rest then depends on the phase.
     """
     series, frames = series * AXIS_WEIGHTS, series.shape[2]
     first, last = series[..., :1], series[..., -1:]
     net = (last - first) * (frames**0.5 / 2)
     above, below = series - np.maximum(first, last), np.minimum(first, last) - series
-    described = _joined(net, -net, RETURN_WEIGHT * above, RETURN_WEIGHT * below)
+    parts = [net, -net, RETURN_WEIGHT * above, RETURN_WEIGHT * below]
+    if settings.sees_repetition:
+        repeated = repetition(series, above, below, settings.rate_hz)
+        parts.append(repeated * [[weight * frames**0.5] for weight in settings.repetition_weights])
+    described = _joined(*parts)
     # Only small windows keep their size, or a few large movements would claim most of the kinemes.
     described /= np.sqrt(np.einsum("ij,ij->i", described, described) / frames + SMALL_DEG**2)[:, None]
     return described

@@ -29,3 +29,12 @@ def wandering(seconds, seed=0):
     times = np.arange(round(seconds * 30)) / 30
     waves = np.sin(2 * np.pi * rng.uniform(0.1, 1.5, (8, 1, 3)) * times[:, None] + rng.uniform(0, 7, (8, 1, 3)))
     return HeadMotion(times, 3 * waves.sum(axis=0))
+
+
+def oscillating(axis, rng, degrees=(6, 30), rates_hz=(1.5, 4)):
+    """A second that goes to and fro throughout or for two cycles, at any phase, with noise, drift and a second axis."""
+    rate_hz, frequency = rng.choice([24, 30, 60, 120]), rng.uniform(*rates_hz)
+    times, length = np.arange(rate_hz + 1) / rate_hz, min(rng.choice([2 / frequency, 1]), 1)
+    phases = 2 * np.pi * (frequency * np.clip(times - rng.uniform(0, 1 - length), 0, length) + rng.random())
+    angles = np.outer(np.sin(phases) * rng.uniform(*degrees) / 2, np.roll([1, rng.uniform(-0.2, 0.2), 0], axis))
+    return HeadMotion(times, angles + np.outer(times, rng.uniform(-1, 1, 3)) + rng.normal(0, 0.05, angles.shape))

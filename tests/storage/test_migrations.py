@@ -1,5 +1,6 @@
 import json
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 from zipfile import ZipFile
 
@@ -52,3 +53,10 @@ def test_a_newer_format_is_refused(tmp_path, monkeypatch):
         Model().save(tmp_path / "new.kineme")
     with pytest.raises(KinemeError, match="made by a newer Kineme"):
         load_model(tmp_path / "new.kineme")
+
+
+def test_a_codebook_of_format_1_stays_blind_to_repeated_movement(tmp_path):
+    old = load_model(Path(__file__).parents[1] / "fixtures" / "0.1" / "default.kineme")
+    old.save(tmp_path / "again.kineme")
+    for codebook in old.codebook, load_model(tmp_path / "again.kineme").codebook:
+        assert (codebook.settings.recipe, codebook.settings.repetition_weights) == ("movement", (0, 0, 0))
