@@ -4,11 +4,15 @@ import re
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from ..core.errors import KinemeError, naming
 from ..core.files import PathLike
 from ..formats.motions import read_motion, write_motion
-from ..synthesis.direction import Cue, Direction, Gesture
+from ..model import Model, load_model
+from ..synthesis.direction import Cue, Direction, Gesture, KinemeCue
+from ..synthesis.notes.kinds import KinemeNote
+from ..synthesis.notes.parsing import first_word, kineme_cue, parse_label
 from .generation import generate
 from .revision import redo
 
@@ -22,27 +26,45 @@ class Redo:
     end_s: float
 
 
-def read_timeline(path: PathLike) -> tuple[tuple[Cue, ...], tuple[Gesture, ...]]:
-    """The emotions and the gestures that a span file's labels name. A column `intensity` may give the intensity.
+class Timeline(NamedTuple):
+    """What a span file directs: a direction's `timeline`, `gestures` and `sequence`."""
+
+    cues: tuple[Cue, ...]
+    gestures: tuple[Gesture, ...]
+    sequence: tuple[KinemeCue, ...]
+
+
+def read_timeline(path: PathLike, model: Model | PathLike | None = None) -> Timeline:
+    """The emotions, gestures and kinemes that a span file's labels name. A column `intensity` may give the intensity.
 
     Where tiers are called `emotions` or `gestures`, as in an analysis, the others are left out.
     """
     from ..emotion.calibration import UNCERTAIN
     from ..formats.annotations import read_tiers
 
-    cues, gestures, tiers = [], [], read_tiers(path)
+    cues, gestures, sequence, tiers = [], [], [], read_tiers(path)
     named = [spans for name, spans in tiers.items() if name.casefold().removesuffix("s") in ("emotion", "gesture")]
     for span in chain(*(named or tiers.values())):
         with naming(f"{path}: at {span.start:g} s"):
             if gesture := Gesture.parse(span.label, span.start):
                 gestures.append(gesture)
+            elif first_word(span.label) == "kineme" and isinstance(note := parse_label(span.label), KinemeNote):
+                sequence.append(kineme_cue(note, load_model(model).codebook.names, span.start))
             elif span.label.strip() not in ("", UNCERTAIN):
                 intensity = {key.strip().lower(): cell for key, cell in span.extra.items()}.get("intensity", "")
                 label = span.label if intensity == "" else f"{span.label}@{str(intensity).replace(',', '.')}"
                 cues.append(Cue.parse(label, span.start, span.end))
-    if not cues and not gestures:
+    if not (cues or gestures or sequence):
         raise KinemeError(f"{path}: has no emotion or gesture; its rows should read like 0,4,joy")
-    return tuple(cues), tuple(gestures)
+    return Timeline(tuple(cues), tuple(gestures), tuple(sequence))
+
+
+def with_timeline(direction: Direction, path: PathLike | None, model: Model | PathLike | None) -> Direction:
+    """With what a span file directs, if one is given."""
+    if path is None:
+        return direction
+    cues, gestures, sequence = read_timeline(path, model)
+    return replace(direction, timeline=cues, gestures=gestures, sequence=sequence)
 
 
 def numbered(direction: Direction, count: int) -> dict[str, Direction]:

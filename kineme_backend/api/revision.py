@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import lru_cache
 
@@ -25,6 +24,7 @@ from ..synthesis.notes.transitions import Extent, Interval
 from ..synthesis.sequence import kineme_move
 from .generation import Performance, generate
 
+TIER = "notes"
 REDO_FPS = 60.0
 """New motion is generated at this rate, and then interpolated at the take's own times."""
 
@@ -40,14 +40,13 @@ def revise(
     `direction` is the take's own, on the motion's clock, and is what a `redo` note generates with. If it says `loop`,
     a note's effect runs over one end of the take and in at the other.
     """
-    is_file = isinstance(notes, str | os.PathLike)
-    spans = read_notes(notes) if isinstance(notes, str | os.PathLike) else notes
+    file, spans = (notes, read_notes(notes)) if isinstance(notes, str | os.PathLike) else (None, notes)
     revision = _Revision(motion, direction or Direction(), model)
-    with naming(str(notes)) if is_file else nullcontext():
+    with naming(file):
         for note in [parse_note(span) for span in spans]:
             with naming(describe(note)):
                 revision.apply(note)
-    return replace(motion, angles=revision.angles)
+    return revision.result()
 
 
 def redo(
@@ -72,7 +71,7 @@ def redo(
 
     return replace(
         new,
-        motion=replace(motion, angles=revision.angles),
+        motion=revision.result(),
         emotions=placed(new.emotions),
         gestures=placed(new.gestures),
         sampled=placed(new.sampled),
@@ -82,16 +81,20 @@ def redo(
 
 def read_notes(path: PathLike) -> list[Span]:
     """The notes in a span file of any format, in the order in which they apply."""
-    from ..formats.annotations import read_spans
+    from ..formats.annotations import read_in_order
 
-    return read_spans(path)
+    notes = read_in_order(path, TIER)
+    with naming(path):
+        for note in notes:
+            parse_note(note)
+    return notes
 
 
 def write_notes(notes: Sequence[Span], path: PathLike, *, force: bool = False) -> None:
     """Write a span file from which `read_notes` gives these notes in the same order."""
-    from ..formats.annotations import write_spans
+    from ..formats.annotations import write_in_order
 
-    write_spans(notes, path, force=force)
+    write_in_order(notes, path, TIER, force=force)
 
 
 class _Revision:
@@ -99,13 +102,24 @@ class _Revision:
 
     def __init__(self, motion: HeadMotion, direction: Direction, model: Model | PathLike | None) -> None:
         motion.require_angles()
-        if (np.diff(motion.times) <= 0).any():
-            raise KinemeError(f"{motion.source.name}: its times must rise; `kineme convert` can clean it")
-        self.times, self.angles, self.direction, self.model = motion.times, motion.angles.copy(), direction, model
+        steps = np.diff(motion.times, prepend=-np.inf)
+        if (steps < 0).any():
+            time = motion.times[steps.argmin()]
+            raise KinemeError(f"{motion.source.name}: its times go back at {time:g} s; correct them, or give --rate")
+        self.motion, self.direction, self.model, self.distinct = motion, direction, model, steps > 0
+        self.times, self.angles = motion.times[self.distinct], motion.angles.compress(self.distinct, axis=0)
         self.first_s, self.last_s = float(motion.times[0]), float(motion.times[-1])
         self.frame_s = 1 / (motion.rate_hz or np.inf)
-        self.period_s = motion.duration_s + self.frame_s if direction.loop and len(motion) > 1 else np.inf
+        self.period_s = motion.duration_s + self.frame_s if direction.loop and self.frame_s else np.inf
         self.kept: list[Interval] = []
+
+    def result(self) -> HeadMotion:
+        """Rows that repeat a time, as some trackers write them, change with the first of them."""
+        if self.distinct.all():
+            return replace(self.motion, angles=self.angles)
+        rows, old = self.distinct.cumsum() - 1, self.motion.angles
+        changed = np.isfinite(self.angles) & (self.angles != old[self.distinct])
+        return replace(self.motion, angles=np.where(changed[rows], self.angles[rows], old))
 
     def apply(self, note: Note) -> None:
         if note.end < self.first_s - self.frame_s / 2 or note.start > self.last_s + 1.05 * self.frame_s:
@@ -117,14 +131,14 @@ class _Revision:
             case Redo():
                 self.redo(note.start, note.end, _directed(note, self.direction))
             case GestureNote():
-                move = moves.note_move(note, self._milliseconds(note.start))
+                move = moves.fitted_gesture(note, self._milliseconds(note.start))
                 excerpt = self._excerpt(note.start, note.start + move.end)
-                excerpt.add_to(self.angles, moves.added(move, note.start, excerpt))
+                excerpt.add_to(self.angles, moves.gesture_change(note, move, excerpt))
             case KinemeNote():
                 codebook = load_model(self.model).codebook
                 played = kineme_move(kineme_cue(note, codebook.names, 0.0), codebook)
                 excerpt = self._excerpt(note.start, note.start + played.times[-1])
-                excerpt.add_to(self.angles, moves.added(played, note.start, excerpt))
+                excerpt.add_to(self.angles, moves.kineme_change(note, played, excerpt))
             case Hit():
                 excerpt = self._excerpt(note.start - REACH_S, note.start + REACH_S)
                 excerpt.add_to(self.angles, edits.hit(note, excerpt))
@@ -133,6 +147,8 @@ class _Revision:
                 self._reshape(note)
 
     def _reshape(self, note: Scale | Hold | Pose) -> None:
+        if note.end - note.start > self.period_s:
+            note = replace(note, start=self.first_s, end=self.first_s + self.period_s)
         margin_s = REACH_S + POSTURE_S / 2 * isinstance(note, Scale)
         excerpt = self._excerpt(note.start - margin_s, note.end + margin_s)
         extent = Extent.of(note, excerpt, self.kept)
@@ -146,10 +162,19 @@ class _Revision:
     def redo(self, start_s: float, end_s: float, direction: Direction) -> tuple[Performance, float, float]:
         """Returns the performance that was joined in, whose time 0 is the first of the two times that it covers."""
         first, last = max(start_s, self.first_s), min(end_s, self.last_s)
+        # Past an end there is nothing to join, except in a loop, where the range goes on at the other end.
+        open_start, open_end = start_s < first - self.frame_s / 2, end_s > last + self.frame_s / 2
+        if self.period_s < np.inf:
+            first = start_s if end_s - start_s <= self.period_s else first
+            last, open_start, open_end = min(end_s, first + self.period_s), False, False
         inside = np.zeros(0, bool)
-        if first <= last and start_s < end_s:
+        if first < last:
             excerpt = self._excerpt(first, last)
-            inside = (start_s < excerpt.times) & (excerpt.times < end_s)
+            since, until = (
+                excerpt.times - (-np.inf if open_start else first),
+                (np.inf if open_end else last) - excerpt.times,
+            )
+            inside = (since > 0) & (until > 0)
         if not inside.any():
             raise KinemeError(
                 f"has no frame to redo between {start_s:g} and {end_s:g} s; "
@@ -158,11 +183,8 @@ class _Revision:
         check_range("the seconds to redo", last - first, 0, MAX_SECONDS)
         seed = (direction.seed << 128) + (self._milliseconds(first) << 64) + self._milliseconds(last) + (1 << 127)
         new = _generated(_hashable(direction), first, last, seed, load_model(self.model), _versions(direction))
-        times = excerpt.times[inside]
-        since = times - (first if start_s >= first else -np.inf)
-        until = (last if end_s <= last else np.inf) - times
-        angles = spline(new.motion.angles, (times - first) * REDO_FPS)
-        self.angles[excerpt.rows[inside]] = joined(excerpt.angles[inside], angles, since, until)
+        angles = spline(new.motion.angles, (excerpt.times[inside] - first) * REDO_FPS)
+        self.angles[excerpt.rows[inside]] = joined(excerpt.angles[inside], angles, since[inside], until[inside])
         return new, first, last
 
     def _excerpt(self, start_s: float, end_s: float) -> Excerpt:

@@ -8,6 +8,7 @@ from typing import Any
 from ..core.errors import KinemeError
 from ..core.files import PathLike
 from ..core.options import options_of
+from ..formats.annotations import SPAN_SUFFIXES
 from ..formats.manifest import locate
 from ..formats.options import ReadOptions
 from ..formats.tables.cells import lone_number
@@ -29,9 +30,12 @@ OPTIONS = {
     ReadOptions: [option for option in options_of(ReadOptions) if option.name == "neutral"],
 }
 """Each of these options is a column, beside those that name the shot's own files."""
-FILES = ("motion", "timeline", "model")
+FILES = ("motion", "timeline", "notes", "model")
 _NAMES = ("output", *FILES, *(option.name for options in OPTIONS.values() for option in options))
 COLUMNS = {split_heading(name)[0]: name for name in _NAMES}
+NOTES_KEYS = ("notes", "note")
+"""Such a column often holds people's own remarks, so a cell counts only where it names a span file."""
+NOTES_SUFFIXES = (*map(str.lower, SPAN_SUFFIXES), ".tsv")
 
 
 def run_shot_list(path: PathLike, pool: Pool | None = None, *, force: bool = False) -> None:
@@ -65,14 +69,25 @@ def _read_rows(path: Path) -> list[tuple[int, dict[str, str]]]:
             raise KinemeError(
                 f"{path}: is no shot list, with columns output and motion or emotion; it begins {first_line(file)!r}"
             )
-        others = [key for key in table.keys if key and key not in COLUMNS]
+        others = [key for key in table.keys if key and key not in (*COLUMNS, *NOTES_KEYS)]
+        unused = set(COLUMNS) - {*table.keys, *NOTES_KEYS}
         for key in others:
-            if meant := get_close_matches(key, set(COLUMNS) - set(table.keys), 1, 0.8 if len(key) < 9 else 0.87):
+            if meant := get_close_matches(key, unused, 1, 0.8 if len(key) < 9 else 0.87):
                 raise KinemeError(f"{path}: has a column {key!r}; if that means {meant[0]}, correct it")
         if others:
             log.info("%s: not using the columns %s", path, ", ".join(others))
-        columns = {name: column for key, name in COLUMNS.items() if (column := table.find(key)) is not None}
-        rows = [(line, {key: cells[c] for key, c in columns.items() if cells[c]}) for line, cells in table.records()]
+        columns = {COLUMNS[key]: table.find(key) or 0 for key in table.keys if key in COLUMNS and key != "notes"}
+        rows, remarks = [], 0
+        for line, cells in table.records():
+            row = {name: cells[column] for name, column in columns.items() if cells[column]}
+            for cell in (cell for key, cell in zip(table.keys, cells, strict=False) if cell and key in NOTES_KEYS):
+                if not cell.lower().endswith(NOTES_SUFFIXES):
+                    remarks += 1
+                elif row.setdefault("notes", cell) != cell:
+                    raise KinemeError(f"{path}, line {line}: names two files of notes; join them into one")
+            rows.append((line, row))
+    if remarks:
+        log.info("%s: text under notes that names no span file is taken as a remark, and not used", path)
     if not rows:
         raise KinemeError(f"{path}: lists no shots")
     return rows
@@ -83,14 +98,24 @@ def _shot(cells: dict[str, str], folder: Path) -> Shot:
         raise KinemeError("has no output; fill it in, or remove the row")
     directed = [o.name for o in OPTIONS[Direction] if o.name in cells.keys() - {"audio", "fps"}]
     directed += ["timeline"] * ("timeline" in cells)
-    if "motion" in cells and directed:
-        raise KinemeError(f"has both a motion and a direction ({', '.join(directed)}); keep one")
+    # Beside a motion, a direction is for its redo notes.
+    unused = [name for name in directed if "notes" not in cells or name in ("seconds", "kinemes")]
+    if "motion" in cells and unused:
+        raise KinemeError(f"has both a motion and a direction ({', '.join(unused)}); keep one")
     if not directed and not cells.keys() & {"motion", "audio"}:
         raise KinemeError("has nothing to play; give a motion, an emotion, a timeline or audio")
-    motion, timeline, model = (locate(folder, cells[key]) if key in cells else None for key in FILES)
+    motion, timeline, notes, model = (_file(folder, key, cells[key]) if key in cells else None for key in FILES)
     direction, picture, rig, reading = (_settings(settings, cells, folder) for settings in OPTIONS)
     output = folder / cells["output"].replace("\\", "/")
-    return Shot(output, motion, direction, timeline, rig, model, picture, reading)
+    return Shot(output, motion, direction, timeline, rig, model, picture, reading, notes)
+
+
+def _file(folder: Path, column: str, cell: str) -> Path:
+    try:
+        return locate(folder, cell)
+    except KinemeError as error:
+        hint = "; if that text under notes is a remark, end it with a full stop" * (column == "notes")
+        raise KinemeError(f"{error}{hint}") from None
 
 
 def _settings(settings: Any, cells: dict[str, str], folder: Path) -> Any:

@@ -3,17 +3,22 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..core.errors import naming
 from ..core.options import check_suffix
 from ..formats.motions import read_for_character, read_motion, write_motion
 from ..formats.options import ReadOptions
 from ..media import writer
 from ..retarget.settings import LayerSettings, RigChoice
+from ..spans import Span
 from ..synthesis.direction import Direction
+from ..synthesis.notes.kinds import Redo
+from ..synthesis.notes.parsing import parse_note
 from .applying import CHARACTER_OUTPUTS, apply
-from .clips import read_timeline
+from .clips import with_timeline
 from .generation import generate
 from .render_settings import RenderSettings
 from .rendering import Take, render
+from .revision import read_notes, revise
 
 MOTION_OUTPUTS = (".csv", ".bvh")
 OUTPUTS = (*MOTION_OUTPUTS, *CHARACTER_OUTPUTS, *writer.SUFFIXES)
@@ -23,7 +28,7 @@ OUTPUTS = (*MOTION_OUTPUTS, *CHARACTER_OUTPUTS, *writer.SUFFIXES)
 class Shot:
     """The output's suffix decides what is made. Without a `motion`, the direction is generated.
 
-    The direction's sound is heard in a video either way.
+    Either way the `notes` are applied, and the direction's sound is heard in a video from its first frame.
     """
 
     output: Path
@@ -34,6 +39,7 @@ class Shot:
     model: Path | None
     picture: RenderSettings
     reading: ReadOptions
+    notes: Path | None = None
 
     def __post_init__(self) -> None:
         check_suffix(self.output, OUTPUTS, "a shot")
@@ -48,6 +54,7 @@ class Shot:
         return (
             self.motion,
             self.timeline,
+            self.notes,
             Path(self.rig.path) if self.rig.path else None,
             self.model,
             *self.direction.files,
@@ -56,14 +63,21 @@ class Shot:
 
 def make_shot(shot: Shot) -> None:
     suffix = shot.output.suffix.lower()
+    direction = with_timeline(shot.direction, shot.timeline, shot.model)
+    notes = read_notes(shot.notes) if shot.notes else []
     if shot.motion:
         read = read_motion if suffix in MOTION_OUTPUTS else read_for_character
         take = Take(read(shot.motion, shot.reading))
+        start_s = float(take.motion.times[0])
+        if notes:
+            direction = replace(direction, audio=tuple(replace(s, start_s=start_s) for s in direction.sounds))
     else:
-        cues, gestures = read_timeline(shot.timeline) if shot.timeline else ((), ())
-        direction = replace(shot.direction, timeline=cues, gestures=gestures)
         performance = generate(direction, shot.model)
-        take = Take(performance.motion, [replace(s, label=f"acting {s.label}") for s in performance.emotions])
+        acted = _acted(performance.emotions, notes)
+        take = Take(performance.motion, [replace(span, label=f"acting {span.label}") for span in acted])
+    if notes:
+        with naming(shot.notes):
+            take = replace(take, motion=revise(take.motion, notes, direction, shot.model))
     if suffix in MOTION_OUTPUTS:
         write_motion(take.motion.starting_at(0), shot.output)
     elif suffix in CHARACTER_OUTPUTS:
@@ -71,3 +85,13 @@ def make_shot(shot: Shot) -> None:
     else:
         audio = shot.direction.sounds[0].path if shot.direction.audio and suffix in (".mp4", ".mov") else None
         render(take, shot.output, shot.picture, rig=shot.rig, audio=audio, model=shot.model)
+
+
+def _acted(emotions: list[Span], notes: list[Span]) -> list[Span]:
+    """The directed emotions, with those of the redo notes in their place."""
+    for note in map(parse_note, notes):
+        if isinstance(note, Redo) and note.emotion:
+            before = [replace(span, end=min(span.end, note.start)) for span in emotions if span.start < note.start]
+            after = [replace(span, start=max(span.start, note.end)) for span in emotions if span.end > note.end]
+            emotions = [*before, Span(note.start, note.end, note.emotion), *after]
+    return emotions

@@ -13,6 +13,7 @@ from .terminal import expand_wildcards, reporting, use_utf8
 
 COMMANDS = {
     "generate": ".generate",
+    "revise": ".revise",
     "style": ".style",
     "render": ".render",
     "gallery": ".gallery",

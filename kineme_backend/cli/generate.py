@@ -22,7 +22,7 @@ def command(
     direction: Direction,
     pool: Pool,
     count: Annotated[int, Option(help="Clips to make, in the folder that -o names.")] = 1,
-    timeline: Annotated[Path | None, Option(help="A span file whose labels are emotions or gestures.")] = None,
+    timeline: Annotated[Path | None, Option(help="A span file whose labels are emotions, gestures or kinemes.")] = None,
     gesture: Annotated[
         list[str] | None,
         Option(metavar="KIND@TIME", help=f"Such as nod@2 or 'shake x3 size=1.5@4': {', '.join(GESTURES)}."),
@@ -36,7 +36,7 @@ def command(
 
     Example: kineme generate --emotion joy --seconds 10 -o joy.bvh
     """
-    from ..api.clips import Redo, numbered, read_timeline, write_clip
+    from ..api.clips import Redo, numbered, with_timeline, write_clip
     from ..api.generation import generate
     from ..model import load_model, model_path
     from ..parallel.jobs import Job, name_outputs, run_jobs
@@ -44,8 +44,8 @@ def command(
     check_range("--count", count, 1, MAX_COUNT, whole=True)
     if (redo is None) != (between is None):
         raise KinemeError("--redo FILE and --range START,END go together")
-    cues, gestures = read_timeline(timeline) if timeline else ((), ())
-    direction = replace(direction, timeline=cues, gestures=(*gestures, *map(_gesture, gesture or ())))
+    direction = with_timeline(direction, timeline, model)
+    direction = replace(direction, gestures=(*direction.gestures, *map(_gesture, gesture or ())))
     old = Redo(redo, *_range(between)) if redo and between is not None else None
     clips = numbered(direction, count)
     if count > 1:

@@ -1,6 +1,7 @@
 """Reading and writing spans in any format."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from math import isfinite
 from pathlib import Path
@@ -13,7 +14,7 @@ from ..progress import log
 from ..spans import Span
 from .anvil import read_anvil, write_anvil
 from .elan import read_elan, write_elan
-from .tables.span_table import read_span_table, write_span_table
+from .tables.span_table import read_span_table, read_typed_rows, write_span_table
 from .textgrid import read_textgrid, write_textgrid
 from .tiers import ONLY_TIER, Document, Tiers, description, from_lanes, in_lanes
 
@@ -79,14 +80,7 @@ def write_spans(
     """
     tiers: Tiers = spans if isinstance(spans, Mapping) else {ONLY_TIER: spans}
     target, suffix = Path(path), check_suffix(path, SPAN_SUFFIXES, "spans")
-    for span in (span for own in tiers.values() for span in own):
-        if not (isfinite(span.start) and isfinite(span.end) and span.start <= span.end):
-            raise KinemeError(f"{path}: the span {span.label!r} runs from {span.start:g} to {span.end:g} s")
-        if suffix != ".csv" and (span.start < -0.001 or span.end > LATEST_S):
-            raise KinemeError(
-                f"{path}: this format counts from a recording's start, and cannot hold a span at {span.start:g} s; "
-                "write CSV, or move the motion to 0 with `kineme convert`"
-            )
+    _check_times(tiers, path, suffix)
     base, known = None if add_to is None else Path(add_to), dict(choices or {})
     if base is None and suffix != ".csv" and _holds_other_work(target, tiers):
         base = target
@@ -108,6 +102,50 @@ def write_spans(
     _, write = _FORMATS[suffix]
     with forcing(force):
         write(tiers, target, Document(None if media is None else Path(media), base, end_s, known))
+
+
+def read_in_order(path: PathLike, tier: str) -> list[Span]:
+    """Spans whose order matters: a table's rows from the top, or else tier after tier, each in order of time.
+
+    Where some tiers are called `tier`, with or without a number, the others are left out.
+    """
+    rows = read_typed_rows(Path(path)) if span_format(path) == ".csv" else None
+    if rows is None:
+        # These formats store an instant as one millisecond.
+        rows = [
+            (name, span if span.end - span.start > 0.0015 else replace(span, end=span.start))
+            for name, spans in read_tiers(path).items()
+            for span in spans
+            if span.label.strip()
+        ]
+    named = [span for name, span in rows if name.casefold().rstrip("s0123456789 -_") == tier.rstrip("s")]
+    return named or [span for _, span in rows]
+
+
+def write_in_order(spans: Sequence[Span], path: PathLike, tier: str, *, force: bool = False) -> None:
+    """Write a whole new file for `read_in_order`. Outside CSV, a span that goes back in time begins another tier."""
+    suffix = check_suffix(path, SPAN_SUFFIXES, "spans")
+    runs: list[list[Span]] = [[]]
+    for span in spans:
+        if suffix != ".csv" and runs[-1] and span.start < runs[-1][-1].end + 0.002:
+            runs.append([])
+        runs[-1].append(span)
+    tiers = {f"{tier} {number}" if number > 1 else tier: run for number, run in enumerate(runs, 1)}
+    _check_times(tiers, path, suffix)
+    _, write = _FORMATS[suffix]
+    with forcing(force):
+        write(tiers, Path(path), Document())
+
+
+def _check_times(tiers: Tiers, path: PathLike, suffix: str) -> None:
+    for span in (span for own in tiers.values() for span in own):
+        if not (isfinite(span.start) and isfinite(span.end) and span.start <= span.end):
+            raise KinemeError(f"{path}: the span {span.label!r} runs from {span.start:g} to {span.end:g} s")
+        if suffix != ".csv" and (span.start < -0.001 or span.end > LATEST_S):
+            raise KinemeError(
+                f"{path}: this format counts from a recording's start, and cannot hold a span at {span.start:g} s; "
+                "write CSV, or move the motion to 0 with `kineme convert`"
+            )
 
 
 def _holds_other_work(path: Path, tiers: Tiers) -> bool:

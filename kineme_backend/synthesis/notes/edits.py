@@ -14,8 +14,12 @@ HOLD_SPEED = 0.2
 """The share of its speed that the head keeps in a hold."""
 BRAKE_S = 0.45
 """The head takes this long to slow down for a hold or a pose, and to get going again."""
+DAMPING, DAMPED_DEG = 0.85, 12.0
+"""The share of the take's movement that is lost near a pose, on an axis that is moved by well over this much."""
 HIT_DEG, LARGEST_HIT_DEG = 4.0, 7.0
 HIT_EASE_S = 0.4
+ROUNDING = 0.6
+"""Of the way that the take goes in 0.1 s, over which it is brought to rest for a hit."""
 
 
 def scaled(note: Scale, excerpt: Excerpt, extent: Extent) -> Array:
@@ -24,7 +28,7 @@ def scaled(note: Scale, excerpt: Excerpt, extent: Extent) -> Array:
         transition_s(stops, SCALE_EASE_S, _degrees(change[np.abs(excerpt.times - time).argmin()]))
         for stops, time in ((extent.before, extent.start), (extent.after, extent.end))
     )
-    return np.asarray(change * extent.weights(excerpt.times, *eases))
+    return extent.eased(change, excerpt.times, *eases)
 
 
 def _posture(excerpt: Excerpt) -> Array:
@@ -55,12 +59,17 @@ def _slowed(excerpt: Excerpt, extent: Extent, speed: float, pose: Array | None) 
     change = np.zeros_like(angles)
     change[1:] = ((speed - 1) * braking * np.diff(angles, axis=0)).cumsum(axis=0)
     change += (0 if pose is None else pose - angles[first]) - change[first]
-    far = _degrees(change[0]), _degrees(change[-1])
-    eases = (
-        transition_s(stops, 0.7 + 0.18 * degrees**0.5, degrees)
-        for stops, degrees in zip((extent.before, extent.after), far, strict=True)
-    )
-    return np.asarray(change * extent.weights(times, *eases))
+    free = 1 - extent.weights(times, BRAKE_S, BRAKE_S) * (speed < 1)
+    eases = []
+    for stops, side, edge, offset in (
+        (extent.before, slice(first), first, change[0].copy()),
+        (extent.after, slice(last + 1, None), last, change[-1].copy()),
+    ):
+        # On top of a large offset, the take's own swings would carry the head far past the pose.
+        swings = angles[side] + change[side] - angles[edge] - change[edge]
+        change[side] -= DAMPING * np.tanh(np.abs(offset) / DAMPED_DEG) * free[side] * swings
+        eases.append(transition_s(stops, 0.7 + 0.16 * _degrees(offset) ** 0.5, _degrees(offset)))
+    return extent.eased(change, times, *eases)
 
 
 def hit(note: Hit, excerpt: Excerpt) -> Array:
@@ -72,7 +81,7 @@ def hit(note: Hit, excerpt: Excerpt) -> Array:
     time, pitch = excerpt.snapped(note.start), excerpt.angles[:, 0]
     since = excerpt.times - time
     above = pitch - np.interp(0, since, pitch)
-    rounding = 0.6 * np.abs(above[np.abs(since) <= 0.1]).max(initial=1.0)
+    rounding = ROUNDING * np.abs(above[np.abs(since) <= 0.1]).max(initial=1.0)
     raised = np.maximum(above, 0) ** 3 / (above**2 + rounding**2) - above
     raised *= ease(1 - np.abs(since) / HIT_EASE_S) * min(4 * note.size, 1)
     # Amid large movement an accent must be larger to be seen.

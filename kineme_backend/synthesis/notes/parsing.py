@@ -30,7 +30,7 @@ _SIGNS = str.maketrans(
     | {"\N{MULTIPLICATION SIGN}": "x", "\N{DEGREE SIGN}": ""}
 )
 _NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d{1,3})?"
-_FIRST_WORD = re.compile(rf"({'|'.join(FORMS)})(?![^\W\d_x])[ :=]*(.*)", re.IGNORECASE)
+_FIRST_WORD = re.compile(rf"({'|'.join(FORMS)})(?!(?!x\d)[a-z])", re.IGNORECASE | re.ASCII)
 _SIZE = re.compile(rf"(?<![a-z])size ?[=:]? ?({_NUMBER}(?: ?%)?)", re.IGNORECASE)
 _REPEATS = re.compile(r"x ?(\d{1,6})|(\d{1,6}) ?x")
 _SEED = re.compile(r"\bseed ?[=:]? ?(\d{1,100})(?![.,]?\d)", re.IGNORECASE)
@@ -40,31 +40,38 @@ _LONGEST = 500
 def parse_note(span: Span) -> Note:
     """The note that a span's label names. A kineme's name and an emotion are not yet checked against a model."""
     with naming(describe(span)):
-        found = _FIRST_WORD.fullmatch(_plain(span.label))
-        if not found:
-            meant = get_close_matches(_plain(span.label).lower().partition(" ")[0], FORMS, 1, 0.7)
-            raise KinemeError(
-                f"is unknown; if that means {meant[0]}, write {FORMS[meant[0]]}"
-                if meant
-                else "is unknown; write scale 0.5, hold, pose 10 -25 0, hit, kineme 3, redo, redo anger seed=3 "
-                f"or a gesture such as nod x2 size=1.5 ({', '.join(GESTURES)})"
-            )
-        word = found[1].casefold()
-        try:
-            return _PARSERS.get(word, _gesture)(float(span.start), float(span.end), word, found[2])
-        except ValueError:
-            raise KinemeError(f"cannot be read; write {FORMS.get(word, 'it in plain letters')}") from None
+        return parse_label(span.label, float(span.start), float(span.end))
+
+
+def parse_label(label: str, start: float = 0.0, end: float = 0.0) -> Note:
+    """As `parse_note`, for a caller that names the place in a refusal itself."""
+    text = _plain(label)
+    if not (word := first_word(text)):
+        meant = get_close_matches(text.lower().partition(" ")[0], FORMS, 1, 0.7)
+        raise KinemeError(
+            f"is unknown; if that means {meant[0]}, write {FORMS[meant[0]]}"
+            if meant
+            else "is unknown; write scale 0.5, hold, pose 10 -25 0, hit, kineme 3, redo, redo anger seed=3 "
+            f"or a gesture such as nod x2 size=1.5 ({', '.join(GESTURES)})"
+        )
+    try:
+        return _PARSERS.get(word, _gesture)(start, end, word, text[len(word) :].lstrip(" :="))
+    except ValueError:
+        raise KinemeError(f"cannot be read; write {FORMS[word]}") from None
+
+
+def first_word(label: str) -> str | None:
+    """The key in `FORMS` with which a label begins, if any. The rest may still be wrong."""
+    found = _FIRST_WORD.match(_plain(label))
+    return found[0].lower() if found else None
 
 
 def is_note(label: str) -> bool:
     """Whether a label, such as a marker's name, is a note."""
-    if not _FIRST_WORD.match(_plain(label)):
-        return False
     try:
-        parse_note(Span(0, 0, label))
+        return bool(first_word(label) and parse_label(label))
     except KinemeError:
         return False
-    return True
 
 
 def describe(span: Span | Note) -> str:
@@ -103,7 +110,7 @@ def _number(text: str) -> float:
 def _three(text: str) -> tuple[float, float, float]:
     """A comma is a decimal mark only where something else stands between the three numbers."""
     text = text.strip("()[] ").replace(" %", "%")
-    for separator in (r" ?[;/] ?", r" ?, | ,?", r" ?, ?| "):
+    for separator in (r" ?[;/] ?", r" ?, | ,?|,(?=[-+])", r" ?, ?"):
         if len(parts := re.split(separator, text)) == 3:
             first, second, third = map(_number, parts)
             return first, second, third

@@ -12,6 +12,7 @@ from .kinds import REACH_S, Note
 
 Interval = tuple[float, float]
 SHORTEST_S = 0.1
+_SLACK_S = 1e-6
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Extent:
     end: float
     before: tuple[float, ...]
     after: tuple[float, ...]
+    period_s: float
 
     @classmethod
     def of(cls, note: Note, excerpt: Excerpt, kept: Sequence[Interval]) -> "Extent":
@@ -34,25 +36,38 @@ class Extent:
         if note.start < note.end:
             start, end = min(start, note.start), max(end, note.end)
         period = excerpt.period_s
+        end = min(end, start + period - _SLACK_S)
         laps = (0.0,) if period == np.inf else (-period, 0.0, period)
         kept = [(first + lap, last + lap) for first, last in kept for lap in laps]
-        # In a loop the two transitions share what the note leaves free.
-        free = max((period - (end - start)) / 2, 1e-9)
 
         def stops(reach: float, distances: list[float]) -> tuple[float, ...]:
-            reach = min(reach - 1e-6, free)
+            reach -= _SLACK_S
             return (*sorted(distance for distance in distances if 0 < distance < reach), reach)
 
         return cls(
             start,
             end,
             stops(REACH_S - (note.start - start), [start - last for _, last in kept]),
-            stops(REACH_S - (end - note.end), [first - end for first, _ in kept]),
+            stops(REACH_S - max(end - note.end, 0), [first - end for first, _ in kept]),
+            period,
         )
 
     def weights(self, times: Array, before_s: float, after_s: float) -> Array:
         """(n, 1), which is 1 in the note and 0 from that many seconds before and after it."""
         return ease(1 - np.maximum((self.start - times) / before_s, (times - self.end) / after_s))[:, None]
+
+    def eased(self, change: Array, times: Array, before_s: float, after_s: float) -> Array:
+        """(n, 3) degrees times their weights. In a loop the way out may meet the way in, and hands over to it."""
+        weights, free_s = self.weights(times, before_s, after_s), self.period_s - (self.end - self.start)
+        if free_s < before_s + after_s:
+            late = times > self.end
+            outside = late | (times < self.start)
+            since = np.where(late, times - self.end, times - self.start + free_s)[outside]
+            either = 1 - ease(since / after_s) * ease((free_s - since) / before_s)
+            first, last = max(free_s - before_s, 0), min(after_s, free_s)
+            handed = ease((since - first) / (last - first))
+            weights[outside, 0] = either * np.where(late[outside], 1 - handed, handed)
+        return np.asarray(change * weights)
 
 
 def transition_s(stops: tuple[float, ...], wanted_s: float, degrees: float) -> float:
