@@ -24,14 +24,16 @@ def direction_from(
         raise KinemeError(f"the last frame, {last}, must come after the first, {first}")
     blend = f"{controls.emotion}:{1 - controls.blend:.4f}+{controls.blend_with}:{controls.blend:.4f}"
     if controls.timeline == "FILE":
-        cues, gestures = read_timeline(_chosen(controls.timeline_file, "the span file of the emotion changes"))
+        file = _chosen(controls.timeline_file, "the span file of the emotion changes")
+        cues, gestures, sequence = read_timeline(file, scene_model(scene))
     else:
-        cues, gestures = tuple(_timeline(controls, scene, armature, first, last)), ()
+        cues, gestures, sequence = tuple(_timeline(controls, scene, armature, first, last)), (), ()
     from_scene: dict[str, Any] = {
         "emotion": blend if controls.blend_with else controls.emotion,
         "seconds": to_seconds(last + 1, scene, first),
         "fps": frame_rate(scene),
         "timeline": cues,
+        "sequence": sequence,
         "audio": _sounds(controls, scene, first),
         "listening": controls.listening and controls.dialogue != "NONE",
         "gestures": (*gestures, *_gestures(controls, scene, armature, first, last)),
