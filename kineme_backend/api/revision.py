@@ -108,18 +108,22 @@ class _Revision:
             raise KinemeError(f"{motion.source.name}: its times go back at {time:g} s; correct them, or give --rate")
         self.motion, self.direction, self.model, self.distinct = motion, direction, model, steps > 0
         self.times, self.angles = motion.times[self.distinct], motion.angles.compress(self.distinct, axis=0)
+        if not self.distinct.all():
+            # Of rows that repeat a time, as some trackers write them, one that has a pose stands for all.
+            self.angles[(self.distinct.cumsum() - 1)[motion.present]] = motion.angles[motion.present]
+        self.original = self.angles.copy()
         self.first_s, self.last_s = float(motion.times[0]), float(motion.times[-1])
         self.frame_s = 1 / (motion.rate_hz or np.inf)
         self.period_s = motion.duration_s + self.frame_s if direction.loop and self.frame_s else np.inf
         self.kept: list[Interval] = []
 
     def result(self) -> HeadMotion:
-        """Rows that repeat a time, as some trackers write them, change with the first of them."""
         if self.distinct.all():
             return replace(self.motion, angles=self.angles)
         rows, old = self.distinct.cumsum() - 1, self.motion.angles
-        changed = np.isfinite(self.angles) & (self.angles != old[self.distinct])
-        return replace(self.motion, angles=np.where(changed[rows], self.angles[rows], old))
+        new, original = self.angles[rows], self.original[rows]
+        changed = np.isfinite(new) & (new != original) & (np.isfinite(old) | ~np.isfinite(original))
+        return replace(self.motion, angles=np.where(changed, new, old))
 
     def apply(self, note: Note) -> None:
         if note.end < self.first_s - self.frame_s / 2 or note.start > self.last_s + 1.05 * self.frame_s:
@@ -132,19 +136,29 @@ class _Revision:
                 self.redo(note.start, note.end, _directed(note, self.direction))
             case GestureNote():
                 move = moves.fitted_gesture(note, self._milliseconds(note.start))
+                self._check_fits(move.end)
                 excerpt = self._excerpt(note.start, note.start + move.end)
                 excerpt.add_to(self.angles, moves.gesture_change(note, move, excerpt))
             case KinemeNote():
                 codebook = load_model(self.model).codebook
                 played = kineme_move(kineme_cue(note, codebook.names, 0.0), codebook)
+                self._check_fits(played.end)
                 excerpt = self._excerpt(note.start, note.start + played.times[-1])
                 excerpt.add_to(self.angles, moves.kineme_change(note, played, excerpt))
             case Hit():
+                self._check_fits(2 * edits.HIT_EASE_S)
                 excerpt = self._excerpt(note.start - REACH_S, note.start + REACH_S)
                 excerpt.add_to(self.angles, edits.hit(note, excerpt))
                 self.kept.append((excerpt.snapped(note.start),) * 2)
             case Scale() | Hold() | Pose():
                 self._reshape(note)
+
+    def _check_fits(self, seconds: float) -> None:
+        """Lap upon lap of one movement would add up."""
+        if seconds > 2 * self.period_s:
+            raise KinemeError(
+                f"takes {seconds:.1f} s, which is too long for a loop of {self.period_s:.2g} s; use a longer loop"
+            )
 
     def _reshape(self, note: Scale | Hold | Pose) -> None:
         if note.end - note.start > self.period_s:

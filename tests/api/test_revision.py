@@ -273,14 +273,22 @@ def test_a_loop_stays_seamless(label, span):
 @pytest.mark.parametrize("frames", [1, 2, 10])
 @pytest.mark.parametrize("loop", [False, True])
 def test_a_very_short_take_takes_notes(frames, loop):
-    notes = [Span(0, 0, label) for label in ("scale 2", "hold", "hit", "nod", "pose 1 2 3")]
+    notes = [Span(0, 0, label) for label in ("scale 2", "hold", *["hit", "nod"] * (not loop), "pose 1 2 3")]
     np.testing.assert_allclose(revise(STILL[:frames], notes, Direction(loop=loop)).angles[0], (1, 2, 3))
+
+
+def test_a_gesture_much_longer_than_a_loop_is_refused():
+    with pytest.raises(KinemeError, match="too long for a loop of 2 s"):
+        revise(STILL[:60], [Span(0, 0, "nod x10")], Direction(loop=True))
 
 
 def test_repeated_times_are_kept_and_times_that_go_back_are_refused():
     take = swinging(seeded(), STILL.times)
     rows, notes = np.sort(np.r_[:600, 3, 150, 150]), [Span(5, 5, "pose 1 2 3")]
     assert (revise(take[rows], notes).angles == revise(take, notes).angles[rows]).all()
+    twice = take[rows]
+    twice.angles[151] = np.nan
+    np.testing.assert_allclose(revise(twice, notes).angles[151:153], [[np.nan] * 3, (1, 2, 3)])
     with pytest.raises(KinemeError, match="its times go back at 0 s"):
         revise(take[np.r_[:600, :9]], notes)
 
