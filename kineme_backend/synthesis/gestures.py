@@ -29,7 +29,9 @@ SETTLE_S = 0.3
 OVERLAP = 1.45
 """Strokes last this much longer than their turn, so that one flows into the next."""
 ACCENT_DEG, ACCENT_S = 3.5, 0.2
-AGREEMENT_SIZE, AGREEMENT_GAP_S = 0.55, 1.0
+AGREEMENT_SIZE, AGREEMENT_GAP_S = 0.55, (0.3, 1.0)
+"""From never nodding to always, by the time until the next phrase ends."""
+DOUBLE_NOD_TEMPO = 1.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,22 +64,34 @@ def gesture_move(gesture: Gesture, rng: np.random.Generator, tempo: float = 1.0)
     return Move(gesture.time + np.r_[0, seconds.cumsum()], np.outer(np.r_[0, shares], reach))
 
 
-def accents(speech: Speech, rng: np.random.Generator) -> list[Move]:
+def accents(speech: Speech, seed: int) -> list[Move]:
     """A small beat that bottoms out on each stress."""
     moves = []
-    for time, strength in speech.stresses:
+    for time, strength in speech.stresses.tolist():
+        rng = _luck_at(time, seed)
         reach = ACCENT_DEG * strength * rng.normal((-1, 0, 0), (0.2, 0.35, 0.2))
         times = time + ACCENT_S * rng.uniform(0.9, 1.2) * np.array([-2.2, -1.2, -0.2, 1.2])
         moves.append(Move(times, np.outer([0, -0.25, 1, 0], reach)))
     return moves
 
 
-def agreements(speech: Speech, rng: np.random.Generator) -> list[Move]:
-    """A listener's nod as each phrase ends, twice after some of the long ones."""
-    moves, free = [], -np.inf
-    for start, end in speech.phrases[speech.phrases[:, 1].argsort()].tolist():
-        if end >= free:
-            repeats = 1 + (end - start > 2 and rng.random() < 0.5)
-            moves.append(gesture_move(Gesture("nod", end - 0.05, AGREEMENT_SIZE * rng.uniform(0.8, 1.2), repeats), rng))
-            free = end + AGREEMENT_GAP_S
+def agreements(speech: Speech, seed: int) -> list[Move]:
+    """A listener's nod as a phrase ends, unless another is about to, and sometimes two before a long pause.
+
+    A nod looks only ahead, by a second. Its own length uses up what may depend on the sound before it.
+    """
+    moves, (starts, ends) = [], np.sort(speech.phrases, axis=0).T
+    # The edges are sorted apart, so where phrases overlap the pause is negative.
+    for end, next_start, next_end in np.c_[ends, np.r_[starts, np.inf][1:], np.r_[ends, np.inf][1:]].tolist():
+        rng = _luck_at(end, seed)
+        gap_s, size, twice = rng.uniform(*AGREEMENT_GAP_S), AGREEMENT_SIZE * rng.uniform(0.8, 1.2), rng.random() < 0.5
+        if next_end - end >= gap_s:
+            twice = twice and next_start - end >= AGREEMENT_GAP_S[1]
+            nod = Gesture("nod", end - 0.05, size, 1 + twice)
+            moves.append(gesture_move(nod, rng, DOUBLE_NOD_TEMPO if twice else 1))
     return moves
+
+
+def _luck_at(time: float, seed: int) -> np.random.Generator:
+    """A stream for the move at that millisecond, which no other move disturbs."""
+    return np.random.default_rng([round(time * 1000) % 2**32, seed])

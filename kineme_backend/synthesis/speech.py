@@ -1,4 +1,8 @@
-"""Phrases, pauses and stresses in a sound, from its loudness alone."""
+"""Phrases, pauses and stresses in a sound, from its loudness and voicing.
+
+Every decision is local, so that an edit of the sound leaves the rest of a take alone. The phrases and the effort at a
+time depend on the sound within 1.7 s, and a stress on that within 2.4 s. The moves in `gestures` use the rest of 3 s.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,25 +10,33 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ..core.arrays import Array, runs
-from ..core.errors import KinemeError
-from ..core.files import PathLike, reading
+from ..core.files import reading
 from ..progress import log
+from .acoustics import RATE_HZ, Loudness, loudness
 from .curves import ramped
 from .direction import Sound
 
-RATE_HZ = 100
-"""Of loudness."""
-SAMPLES_HZ = 8000
-VOICE_HZ = (150, 3500)
 SILENCE_DB = -85.0
+AROUND_S = 1.25
+"""The levels of the voice and of the noise are taken from this far on either side."""
 RANGE_DB = 32.0
-"""Sound that is this far below the loudest speech is not speech."""
+"""Sound that is this far below the loudest around it is not speech."""
 SOFT_DB = 22.0
+RISE_DB = 5.0
+"""A syllable rises this far above a steady sound."""
+VOICED = 0.6
+"""The least voicing of a vowel."""
+VOWEL_S, CONSONANT_S = 0.05, 0.3
+"""A vowel lasts this long at least, and the rest of its syllable lies within this of it."""
+CREAK_S, CREAK_DB = 1.0, 10.0
+"""Sound without a pitch is speech if it is within this time of a vowel, and this level of the loudest around it."""
+SYLLABLE_S = 0.16
+WHISPER_SYLLABLES, WHISPER_S = 3, 0.5
+"""A whisper has this many syllables within this time of one of them, where a breath has one."""
 MIN_PAUSE_S, MIN_PHRASE_S = 0.22, 0.1
-STRESS_GAP_S = 0.3
+STRESS_GAP_S, STRESS_AMONG_S = 0.3, 1.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,69 +68,114 @@ def hear(sounds: Sequence[Sound]) -> Speech:
         shift, phrases = sound.start_s - first, np.clip(whole.phrases, first, last)
         stressed, heard = ((first <= times) & (times < last) for times in (whole.stresses[:, 0], whole.times))
         phrases, stresses = phrases[phrases[:, 0] < phrases[:, 1]] + shift, whole.stresses[stressed] + [shift, 0]
-        parts.append((phrases, stresses, whole.times[heard] + shift, whole.effort[heard], [last + shift]))
-    phrases, stresses, times, effort, ends = map(np.concatenate, zip(*parts, strict=True))
-    order = times.argsort(kind="stable")
-    return Speech(phrases, stresses, times[order], effort[order], float(ends.max()))
+        ticks = np.flatnonzero(heard) + round(shift * RATE_HZ)
+        # No effort just outside, or interpolation would carry it across the gap to the next sound.
+        ticks, effort = np.r_[ticks, ticks[:1] - 1, ticks[-1:] + 1], whole.effort[heard]
+        parts.append((phrases, stresses, ticks, np.pad(effort, (0, len(ticks) - len(effort))), [last + shift]))
+    phrases, stresses, ticks, efforts, ends = map(np.concatenate, zip(*parts, strict=True))
+    ticks, rows = np.unique(ticks, return_inverse=True)
+    effort = np.zeros(len(ticks))
+    np.maximum.at(effort, rows, efforts)
+    return Speech(phrases, stresses, (ticks + 0.5) / RATE_HZ, effort, float(ends.max()))
 
 
 @lru_cache(maxsize=64)
 def _hear_file(path: Path, start_s: float | None, _version: tuple[int, int, int]) -> Speech:
-    speech = find_speech(*loudness(path, start_s))
+    speech = find_speech(loudness(path, start_s))
     if not len(speech.phrases):
         log.info("%s: is silent, so the head rests throughout", path)
     return speech
 
 
-def loudness(path: PathLike, start_s: float | None = 0.0) -> tuple[Array, float]:
-    """(n,) decibels in the band of the voice, at `RATE_HZ`, and the sound's seconds.
+def find_speech(sound: Loudness) -> Speech:
+    """Speech is what stands above the noise around it, close to a vowel or in a run of whispered syllables."""
+    times = (np.arange(len(sound.decibels)) + 0.5) / RATE_HZ
+    decibels = np.fmax(sound.decibels, SILENCE_DB)
+    syllables = ramped(decibels, 0.15 * RATE_HZ)
+    loud = _highest(syllables, AROUND_S)
+    threshold = _threshold(sound.decibels, loud)
+    phrases = _phrases((decibels > threshold) & _spoken(sound))
 
-    `start_s` and the NaN where the file has no sound are as in `read_sound`.
-    """
-    from ..media.sound import read_sound
-
-    hop = SAMPLES_HZ // RATE_HZ
-    taper, pitches = np.hanning(3 * hop), np.fft.rfftfreq(3 * hop, 1 / SAMPLES_HZ)
-    voice = (VOICE_HZ[0] <= pitches) & (pitches <= VOICE_HZ[1])
-    powers, rest, samples = [], np.zeros(hop), 0
-    for (block,) in read_sound(path, SAMPLES_HZ, "mono", start_s):
-        rest, samples = np.concatenate([rest, block]), samples + len(block)
-        if len(rest) >= len(taper):
-            spectra = np.fft.rfft(sliding_window_view(rest, len(taper))[::hop] * taper)
-            powers.append((np.abs(spectra[:, voice]) ** 2).sum(axis=1) * 2 / len(taper) / (taper @ taper))
-            rest = rest[len(spectra) * hop :]
-    if not powers:
-        raise KinemeError(f"{path}: holds next to no sound")
-    return 10 * np.log10(np.concatenate(powers) + 1e-12), samples / SAMPLES_HZ
+    effort = np.clip((syllables - threshold) / np.maximum(loud - threshold, 1), 0, 1) * during(phrases, times)
+    peaks = _peaks(syllables, STRESS_GAP_S) & (effort > 0.5)
+    strengths = np.clip(2 * (effort - ramped(effort, STRESS_AMONG_S * RATE_HZ)), 0.3, 1) * effort
+    return Speech(phrases, np.stack([times[peaks], strengths[peaks]], axis=1), times, effort, sound.seconds)
 
 
-def find_speech(decibels: Array, seconds: float) -> Speech:
-    """From loudness at `RATE_HZ`. The threshold follows the recording's own level and noise."""
-    times = (np.arange(len(decibels)) + 0.5) / RATE_HZ
+def _threshold(decibels: Array, loud: Array) -> Array:
+    """(n,) decibels that part the voice from the noise around it."""
     # Where there is no sound at all, nothing is learnt about how quiet the recording's pauses are.
-    recorded, decibels = np.isfinite(decibels).sum(), np.nan_to_num(decibels, nan=SILENCE_DB)
-    syllables = ramped(np.maximum(decibels, SILENCE_DB), 0.15 * RATE_HZ)
-    audible = decibels[decibels > SILENCE_DB]
-    if not len(audible):
-        return Speech(np.empty((0, 2)), np.empty((0, 2)), times, np.zeros(len(times)), seconds)
-    noise, loud = np.percentile(audible, 8), np.percentile(np.maximum(syllables, np.median(audible)), 99)
-    above_noise = noise + max(4, 0.2 * (loud - noise)) if loud - noise > 8 else SILENCE_DB
-    if len(audible) < 0.95 * recorded:
-        # Where the pauses are true silence, the softest sound may well be speech.
-        above_noise = min(above_noise, loud - SOFT_DB)
-    threshold = max(loud - RANGE_DB, above_noise)
-    starts, ends = runs(decibels > threshold)
-    pauses = starts[1:] - ends[:-1] >= MIN_PAUSE_S * RATE_HZ
-    phrases = np.stack([np.r_[starts[:1], starts[1:][pauses]], np.r_[ends[:-1][pauses], ends[-1:]]], axis=1) / RATE_HZ
-    phrases = phrases[phrases[:, 1] - phrases[:, 0] >= MIN_PHRASE_S]
+    level = ramped(np.where(decibels > SILENCE_DB, decibels, np.inf), 0.09 * RATE_HZ)
+    noise = np.minimum(_lowest(level, AROUND_S), loud)
+    above_noise = noise + np.maximum(4, 0.2 * (loud - noise))
+    # Where the pauses are true silence, the softest sound may well be speech.
+    silent = _highest(_lowest(decibels <= SILENCE_DB, MIN_PAUSE_S / 2), AROUND_S - MIN_PAUSE_S / 2)
+    above_noise = np.where(silent, np.minimum(above_noise, loud - SOFT_DB), above_noise)
+    return np.asarray(np.maximum(np.maximum(loud - RANGE_DB, above_noise), SILENCE_DB))
 
-    effort = np.clip((syllables - threshold) / max(loud - threshold, 1), 0, 1) * during(phrases, times)
-    reach = round(STRESS_GAP_S * RATE_HZ)
-    # The slope parts equal neighbours, so that a level sound is stressed where it begins.
-    marked = np.pad(syllables.round(1) - times * 1e-9, reach, constant_values=-np.inf)
-    peaks = (sliding_window_view(marked, 2 * reach + 1).argmax(axis=1) == reach) & (effort > 0.5)
-    strengths = np.clip(2 * (effort - ramped(effort, 2.5 * RATE_HZ)), 0.3, 1) * effort
-    return Speech(phrases, np.stack([times[peaks], strengths[peaks]], axis=1), times, effort, seconds)
+
+def _spoken(sound: Loudness) -> Array:
+    """(n,) whether a syllable is close. A hum has a pitch but does not rise, and a breath rises but has no pitch."""
+    decibels = np.fmax(sound.decibels, SILENCE_DB)
+    # A click is too short to lift this.
+    level = ramped(_lowest(decibels, VOWEL_S / 2), 0.09 * RATE_HZ)
+    vowels = _lowest(sound.voicing > VOICED, VOWEL_S / 2)
+    risen = _floor(level, AROUND_S) + RISE_DB
+    clear = np.where(vowels, level, -np.inf)
+    close = _highest(np.where(_whispered(level, vowels), level, clear), CONSONANT_S) > risen
+    # A voice often creaks and loses its pitch as a sentence ends, but stays louder than a breath.
+    strong = _highest(level, CONSONANT_S) > np.maximum(_highest(level, AROUND_S) - CREAK_DB, risen)
+    creaks = strong & (_highest(clear, CREAK_S) > risen)
+    return np.asarray(close | creaks)
+
+
+def _whispered(level: Array, vowels: Array) -> Array:
+    """(n,) the peaks of syllables that have no pitch and come in a run."""
+    peaks = _peaks(level, SYLLABLE_S / 2) & (level > _floor(level, SYLLABLE_S) + RISE_DB) & ~_highest(vowels, VOWEL_S)
+    found, reach = np.flatnonzero(peaks), round(WHISPER_S * RATE_HZ)
+    amid = peaks.copy()
+    amid[found] = found.searchsorted(found + reach, "right") - found.searchsorted(found - reach) >= WHISPER_SYLLABLES
+    return np.asarray(peaks & _highest(amid, CONSONANT_S))
+
+
+def _phrases(sounding: Array) -> Array:
+    """(n, 2) seconds, without the pauses and then the phrases that are too short."""
+    starts, ends = runs(sounding)
+    pauses = starts[1:] - ends[:-1] >= MIN_PAUSE_S * RATE_HZ
+    phrases = np.stack([np.r_[starts[:1], starts[1:][pauses]], np.r_[ends[:-1][pauses], ends[-1:]]], axis=1)
+    return np.asarray(phrases[phrases[:, 1] - phrases[:, 0] >= MIN_PHRASE_S * RATE_HZ] / RATE_HZ)
+
+
+def _floor(level: Array, seconds: float) -> Array:
+    """(n,) the level to which the sound falls both before and after, so that a step in the noise is not a rise."""
+    reach = round(seconds / 2 * RATE_HZ)
+    # A syllable may begin or end the file.
+    lowest = _lowest(np.pad(level, reach, "reflect"), seconds / 2)
+    return np.asarray(np.maximum(lowest[: -2 * reach], lowest[2 * reach :]))
+
+
+def _peaks(level: Array, seconds: float) -> Array:
+    """(n,) whether nothing is higher within that time."""
+    # The slope parts equal neighbours, so that a level sound peaks where it begins.
+    marked = level.round(1) - np.arange(len(level)) * 1e-11
+    return np.asarray(marked == _highest(marked, seconds))
+
+
+def _highest(values: Array, seconds: float) -> Array:
+    return _running(np.maximum, values, seconds)
+
+
+def _lowest(values: Array, seconds: float) -> Array:
+    return _running(np.minimum, values, seconds)
+
+
+def _running(extreme: np.ufunc, values: Array, seconds: float) -> Array:
+    """(n,) the extreme of the values within that time on either side."""
+    reach = round(seconds * RATE_HZ)
+    values, width = np.concatenate([values[:1].repeat(reach), values, values[-1:].repeat(reach)]), 1
+    while step := min(width, 2 * reach + 1 - width):
+        values, width = extreme(values[:-step], values[step:]), width + step
+    return values
 
 
 def during(stretches: Array, times: Array) -> Array:

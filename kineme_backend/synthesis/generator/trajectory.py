@@ -57,7 +57,9 @@ class Trajectory:
 
         self.gestures = [gesture_move(gesture, for_gestures, direction.tempo**0.5) for gesture in direction.gestures]
         self.placed = [kineme_move(cue, self.codebook) for cue in direction.sequence]
-        self.beats = (agreements if direction.listening else accents)(speech, for_speech) if speech else []
+        self.beats = (
+            (agreements if direction.listening else accents)(speech, int(for_speech.integers(2**32))) if speech else []
+        )
         speaking = speech if not direction.listening else None
         pace = self._pace(speaking, joined, for_holds)
         self.clock, self.lead = self._clock(pace)
