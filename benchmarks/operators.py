@@ -1,6 +1,8 @@
-"""The add-on: the overlay's cost for a redraw, and each operator on a short and a long take."""
+"""The add-on: the overlay's cost for a redraw, each operator on a short and a long take, and notes."""
 
-from collections.abc import Iterator
+import statistics
+from collections.abc import Callable, Iterator
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,6 +11,7 @@ import kineme_blender
 from kineme_blender.overlay.drawing import draw
 from kineme_blender.overlay.layout import lay_out
 from kineme_blender.render.canvas import Canvas
+from kineme_blender.scene.curves import curves_of
 from kineme_blender.scene.labels import read_labels
 
 from .measure import seconds, table
@@ -29,16 +32,18 @@ def overlay_rows() -> Iterator[tuple[object, ...]]:
         ops.generate(emotion="joy", frame_end=length_s * FPS)
         ops.analyze()
         labels = read_labels(armature)
-        count = len(labels.kinemes) + len(labels.emotions) + len(labels.movements)
-        yield length_s, count, 1000 * seconds(lambda middle=length_s * FPS // 2: redraws(middle)) / REDRAWS
+        spans = len(labels.kinemes) + len(labels.emotions) + len(labels.movements)
+        yield length_s, spans, 1000 * seconds(lambda middle=length_s * FPS // 2: redraws(middle)) / REDRAWS
 
 
 def operator_times(length_s: int, folder: Path) -> dict[str, float]:
     bpy.context.scene.frame_end, take = length_s * FPS, str(folder / f"{length_s}.csv")
+    seeds = count()
     calls = {
-        "generate": lambda: ops.generate(emotion="joy"),
-        "redo_range, 5 s": lambda: ops.redo_range(frame_start=50, frame_end=50 + 5 * FPS),
-        "refresh": ops.refresh,
+        "generate": lambda: ops.generate(emotion="joy", seed=next(seeds)),
+        "switch_take": ops.switch_take,
+        "redo_range, 5 s": lambda: ops.redo_range(frame_start=50, frame_end=50 + 5 * FPS, seed=next(seeds)),
+        "refresh": lambda: ops.refresh(neck_share=0.5 + next(seeds) / 100),
         "analyze": ops.analyze,
         "add_markers": ops.add_markers,
         "replay": ops.replay,
@@ -48,6 +53,37 @@ def operator_times(length_s: int, folder: Path) -> dict[str, float]:
     return {name: 1000 * seconds(call) for name, call in calls.items()}
 
 
+def note_times(tolerance: float, polished: bool) -> dict[str, float]:
+    """Median milliseconds until the scene is evaluated again, on a 10-minute take that has 20 notes already."""
+    armature, scene = bpy.context.object, bpy.context.scene
+    scene.frame_end = 600 * FPS
+    ops.generate(emotion="joy", seed=1 + polished, tolerance=tolerance)
+    labels = ["scale 0.5", "hold", "pose 10 -25 0", "hit", "nod x2", "redo anger"]
+    for number in range(20):
+        ops.add_note(label=labels[number % len(labels)], frame_start=200 + 300 * number)
+    frames = range(7000, 14_000, 700)
+    for curve in curves_of(armature.kineme.take.action).values() if polished else ():
+        for frame in frames:
+            curve.keyframe_points.insert(frame + 10, curve.evaluate(frame + 10) + 0.01)
+
+    def median(work: Callable[[int], object], undo: Callable[[], object] = lambda: None) -> float:
+        times = []
+        for frame in frames:
+            times.append(seconds(lambda frame=frame: (work(frame), bpy.context.view_layer.update()), 1))
+            undo()
+        return 1000 * statistics.median(times)
+
+    times = {
+        f"add {label}": median(lambda frame, label=label: ops.add_note(label=label, frame_start=frame), ops.remove_note)
+        for label in labels
+    }
+    ops.add_note(label="nod x2", frame_start=frames[0] - 5)
+    note = armature.kineme.take.notes[-1]
+    times["change a size"] = median(lambda frame: setattr(note, "size", frame / 7000 + 0.1))
+    times["mute or unmute"] = median(lambda _: setattr(note, "mute", not note.mute))
+    return times
+
+
 def main() -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     kineme_blender.register()
@@ -55,8 +91,11 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         short, long = (operator_times(length_s, Path(folder)) for length_s in (10, 600))
     overlay = list(overlay_rows())
+    notes = [note_times(tolerance, polished) for tolerance in (0, 0.5) for polished in (False, True)]
     rows = [(name, short[name], long[name]) for name in short]
     table("Operators on the shipped character", ["bpy.ops.kineme", "10 s take, ms", "10 min take, ms"], rows)
+    header = ["A note, ms", "Every frame keyed", "and over edited keys", "Simplify 0.5", "and over edited keys"]
+    table("Notes on a 10-minute take", header, [(name, *(times[name] for times in notes)) for name in notes[0]])
     table("The overlay", ["Take, s", "Labels", "ms a redraw"], overlay)
 
 

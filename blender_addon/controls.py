@@ -1,6 +1,7 @@
 """Controls that both a panel and an operator have. Those that are the backend's options come from its settings."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 from kineme_backend.core.options import Option, options_of
 from kineme_backend.formats.options import ReadOptions
 from kineme_backend.retarget.settings import LAST_FRAME, LayerSettings
-from kineme_backend.synthesis.direction import Direction, Gesture
+from kineme_backend.synthesis.direction import MAX_INTENSITY, Direction, Gesture, KinemeCue
+from kineme_backend.synthesis.notes.kinds import MAX_POSE_DEG, MAX_SCALE
 
 OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 """A production's rig is often a library override, on which any other property is locked and is not saved."""
@@ -23,6 +25,12 @@ DIRECTION = options_of(Direction, without=("seconds", "fps", "kinemes"))
 FEELING = [option for option in DIRECTION if option.name in ("emotion", "intensity")]
 KEYING = options_of(LayerSettings, without=("start_frame",))
 GESTURE = options_of(Gesture, without=("time",))
+CUE = [
+    replace(option, low=0, default=0, slider_end=60, help="Seconds from the start of the sequence.")
+    if option.name == "time"
+    else option
+    for option in options_of(KinemeCue, without=("kineme",))
+]
 READING = options_of(ReadOptions, without=("flip", "neutral"))
 
 
@@ -92,6 +100,11 @@ def with_options(options: Iterable[Option]) -> Callable[[type], type]:
         return controls
 
     return decorate
+
+
+def calling(update: Callable[[Any, Any], None], declared: Any) -> Any:
+    """The same property, with a function that Blender calls after each change."""
+    return declared.function(**declared.keywords, update=update)
 
 
 def values_of(controls: Any, options: Iterable[Option]) -> dict[str, Any]:
@@ -167,6 +180,51 @@ class Gesturing:
 
 class Picking:
     kineme: text("Kineme", "The kineme's name in the model")
+
+
+@with_options(CUE)
+class Cueing:
+    pass
+
+
+NOTE_KINDS = (
+    ("SCALE", "Scale", "Make the movement smaller or larger over some frames", "FULLSCREEN_ENTER", 0),
+    ("HOLD", "Hold", "A moving hold: the head stays where it is over some frames, without freezing", "PAUSE", 1),
+    ("POSE", "Pose", "The head passes through the pose that you have given it in the viewport", "POSE_HLT", 2),
+    ("HIT", "Hit", "An accent, whose furthest point lands on the frame", "KEYTYPE_KEYFRAME_VEC", 3),
+    ("GESTURE", "Gesture", "A nod, a shake, a tilt or a turn", "IPO_ELASTIC", 4),
+    ("KINEME", "Kineme", "One of the model's kinemes, added to the motion", "FCURVE", 5),
+    ("REDO", "Redo", "New motion over some frames", "LOOP_BACK", 6),
+)
+
+
+@with_options(replace(option, name="gesture") if option.name == "kind" else option for option in GESTURE)
+class Noting:
+    kind: control(EnumProperty, "Kind", "What the note asks for", items=NOTE_KINDS)
+    factors: control(
+        FloatVectorProperty,
+        "Factors",
+        "How large the movement becomes on this axis",
+        default=(0.5,) * 3,
+        min=0,
+        max=MAX_SCALE,
+        soft_max=3,
+    )
+    pose: control(
+        FloatVectorProperty,
+        "Pose",
+        "Degrees, on top of your own animation. Pitch lifts the chin, and yaw turns to the character's left",
+        min=-MAX_POSE_DEG,
+        max=MAX_POSE_DEG,
+        step=50,
+        precision=1,
+    )
+    kineme: text("Kineme", "The kineme's name or number in the model")
+    emotion: text("Emotion", "What the new motion expresses. If empty, what the take does there")
+    intensity: control(
+        FloatProperty, "Intensity", "Of the emotion. -1 keeps the take's", default=-1, min=-1, max=MAX_INTENSITY
+    )
+    seed: control(IntProperty, "Seed", "Each seed gives other motion. -1 keeps the take's", default=-1, min=-1)
 
 
 class Sampling:

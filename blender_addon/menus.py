@@ -67,13 +67,18 @@ def blend_menu(holder: Holder = _itself) -> Any:
     return _menu("blend_with", holder, lambda: [nothing, *_emotions()], "Blend With", "A second emotion to mix in")
 
 
-def kineme_menu() -> Any:
+def redo_menu(holder: Holder) -> Any:
+    kept: Choice = ("", "As the Take", "NONE")
+    return _menu("emotion", holder, lambda: [kept, *_emotions()], "Emotion", "What the new motion expresses")
+
+
+def kineme_menu(holder: Holder = _itself) -> Any:
     def kinemes() -> list[Choice]:
         from .ui.thumbnails import icons
 
         return [(name, name, icon) for name, icon in icons(scene_model(bpy.context.scene).codebook).items()]
 
-    return _menu("kineme", _itself, kinemes, "Kineme", "One of the model's units of head motion")
+    return _menu("kineme", holder, kinemes, "Kineme", "One of the model's units of head motion")
 
 
 def model_menu() -> Any:

@@ -52,6 +52,16 @@ def scene_model(scene: bpy.types.Scene) -> "Model":
     return load_model(model_file(scene))
 
 
+def model_identity(scene: bpy.types.Scene) -> str:
+    """The name of the scene's model, and the start of its file's SHA-256."""
+    from hashlib import sha256
+
+    from kineme_backend.model import model_path
+
+    file = model_file(scene)
+    return f"{file.name if file else 'shipped'} {sha256(model_path(file).read_bytes()).hexdigest()[:12]}"
+
+
 def find_kineme(model: "Model", name: str) -> int:
     """A kineme's number in the model. No name means the first, which is where the browser starts."""
     known = model.codebook.names

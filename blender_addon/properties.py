@@ -4,12 +4,18 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProperty
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, PointerProperty
+
+from kineme_backend.core.errors import KinemeError
+from kineme_backend.retarget.settings import LAST_FRAME
+from kineme_backend.synthesis.notes.kinds import MAX_SCALE
 
 from . import controls, menus
-from .controls import OVERRIDABLE, control, frame, path, switch, text
+from .controls import OVERRIDABLE, calling, control, frame, path, switch, text
+from .scene import migration
 from .scene.selection import active_character
 from .scene.stamp import KEY, begin_stamp, end_stamp, update_stamp
+from .ui.viewport import complain
 
 
 class CueItem(controls.Feeling, controls.Stretch, bpy.types.PropertyGroup):
@@ -20,8 +26,101 @@ class GestureItem(controls.Gesturing, bpy.types.PropertyGroup):
     pass
 
 
-class KinemeItem(controls.Picking, bpy.types.PropertyGroup):
+def _named_today(holder: Any, _context: bpy.types.Context) -> None:
+    holder.format = migration.FORMAT
+
+
+class Picked:
+    kineme: calling(_named_today, controls.Picking.__annotations__["kineme"])
+    format: control(IntProperty, "Format", "The version of the shipped kinemes' names that this one is among")
+
+
+class KinemeItem(Picked, controls.Cueing, bpy.types.PropertyGroup):
     pass
+
+
+def _note_edited(note: Any, context: bpy.types.Context) -> None:
+    from .noting import after_edit
+    from .scene.notes import is_editing
+
+    if not is_editing():
+        scenes = note.id_data.users_scene
+        after_edit(note, context.scene if context.scene in scenes or not scenes else scenes[0])
+
+
+def _note_frame(end: str, description: str) -> Any:
+    """A view of a note's seconds, which stay true when the strip moves or the frame rate changes."""
+
+    def get(note: Any) -> int:
+        from .scene.notes import frame_of
+
+        return frame_of(note, end)
+
+    def put(note: Any, frame: int) -> None:
+        from .scene.notes import set_frame
+
+        set_frame(note, end, frame)
+
+    limits = {"min": -LAST_FRAME, "max": LAST_FRAME}
+    return control(IntProperty, end.title(), description, get=get, set=put, update=_note_edited, **limits)
+
+
+def _set_scale(note: Any, factor: float) -> None:
+    from .scene.notes import set_fields
+
+    set_fields(note, {"factors": (factor,) * 3})
+
+
+def _live(item: type) -> type:
+    """Give a class the fields of a note, so that the layer follows each edit."""
+    item.__annotations__ |= {name: calling(_note_edited, one) for name, one in controls.Noting.__annotations__.items()}
+    return item
+
+
+@_live
+class NoteItem(bpy.types.PropertyGroup):
+    start: control(FloatProperty, "Start", "Seconds from the take's first sample", update=_note_edited)
+    end: control(FloatProperty, "End", "Seconds from the take's first sample", update=_note_edited)
+    frame_start: _note_frame("start", "The frame at which the note begins")
+    frame_end: _note_frame("end", "The frame at which the note ends")
+    mute: calling(_note_edited, switch("Mute", "Leave this note out, to see the take without it"))
+    scale: control(
+        FloatProperty,
+        "Scale",
+        "How large the movement becomes on all three axes",
+        get=lambda self: sum(self.factors) / 3,
+        set=_set_scale,
+        update=_note_edited,
+        min=0,
+        max=MAX_SCALE,
+        soft_max=3,
+    )
+    direction: text("Direction", "What Redo Range was given, as JSON. If empty, a redo uses the take's direction")
+    marker: text("Marker", "The frames and the name of the marker that the note came from")
+    problem: text("Problem", "Why the note is left out, if it is")
+
+
+def _list_of(item: type) -> Any:
+    return CollectionProperty(type=item, override=OVERRIDABLE | {"USE_INSERTION", "NO_PROPERTY_NAME"})
+
+
+def _take_renamed(take: Any, _context: bpy.types.Context) -> None:
+    from .scene.takes import free_name
+
+    if (name := free_name(take.id_data, take.name or "Take", take)) != take.name:
+        take.name = name
+
+
+class TakeItem(bpy.types.PropertyGroup):
+    name: calling(_take_renamed, text("Name", "The take's name. Double-click to change it"))
+    key: text("Key", "Tells this take from the others, whatever it is called")
+    action: PointerProperty(type=bpy.types.Action, description="The take's motion and keys", override=OVERRIDABLE)
+    timing: text("Timing", "Where its strip was when it last played, as JSON")
+    notes: _list_of(NoteItem)
+    notes_index: control(IntProperty, "Note", "Click to edit this note")
+    version: text("Version", "The Kineme that made the take")
+    model: text("Model", "The name of the model that generated it, and the start of that file's SHA-256")
+    direction: text("Direction", "What it was generated with, as JSON")
 
 
 class StoredLabels(bpy.types.PropertyGroup):
@@ -34,13 +133,32 @@ class StoredLabels(bpy.types.PropertyGroup):
     layer_start: frame("Layer Start", "Where the layer began when it was labelled")
 
 
-def _list_of(item: type) -> Any:
-    return CollectionProperty(type=item, override=OVERRIDABLE | {"USE_INSERTION", "NO_PROPERTY_NAME"})
+def _look_named(settings: Any, _context: bpy.types.Context) -> None:
+    if (target := bpy.data.objects.get(settings.look_at)) != settings.look_target:
+        name, settings.look_target = settings.look_at, target
+        if settings.look_at != name:
+            settings.look_at = name
+
+
+def _look_chosen(settings: Any, _context: bpy.types.Context) -> None:
+    if (name := settings.look_target.name if settings.look_target else "") != settings.look_at:
+        settings.look_at = name
 
 
 class CharacterSettings(
     controls.Feeling, controls.Directing, controls.Keying, controls.Stretch, bpy.types.PropertyGroup
 ):
+    look_at: calling(_look_named, controls.Keying.__annotations__["look_at"])
+    look_target: PointerProperty(
+        type=bpy.types.Object,
+        name="Look At",
+        description="An object that the head faces",
+        poll=lambda self, item: item != self.id_data,
+        update=_look_chosen,
+        override=OVERRIDABLE,
+    )
+    takes: _list_of(TakeItem)
+    previous_take: text("Previous Take", "The key of the take that played before this one")
     custom_range: switch("Custom Range", "Generate other frames than the scene's")
     redo_start: frame("Start", "The first frame to make anew", 50)
     redo_end: frame("End", "The last frame to make anew", 100)
@@ -55,6 +173,13 @@ class CharacterSettings(
     imported_from: text("Imported From", "The last file imported, which an export must not replace")
     auditioning: switch("Auditioning", "The Kineme layer holds only a kineme from the browser")
 
+    @property
+    def take(self) -> TakeItem | None:
+        """The take that the layer plays."""
+        from .scene.takes import current_take
+
+        return current_take(self.id_data)  # type: ignore[no-any-return]
+
 
 def _character(_: object) -> CharacterSettings | None:
     armature = active_character(bpy.context)
@@ -66,17 +191,40 @@ def _cue(_: object) -> CueItem | None:
     return settings.cues[settings.cues_index] if settings and 0 <= settings.cues_index < len(settings.cues) else None
 
 
+def _note(_: object) -> NoteItem | None:
+    take = (settings := _character(_)) and settings.take
+    return take.notes[take.notes_index] if take and 0 <= take.notes_index < len(take.notes) else None
+
+
+def _take_index(_: object) -> int:
+    settings = _character(_)
+    return settings.takes[:].index(take) if settings and settings.takes and (take := settings.take) else -1
+
+
+def _play_take(scene_settings: Any, index: int) -> None:
+    from .noting import switch_take
+
+    if (settings := _character(scene_settings)) and 0 <= index < len(settings.takes):
+        try:
+            switch_take(settings.id_data, scene_settings.id_data, settings.takes[index])
+        except KinemeError as error:
+            complain(str(error))
+
+
 def _set_stamp(settings: "SceneSettings", wanted: bool) -> None:
     (begin_stamp if wanted else end_stamp)(settings.id_data)
     update_stamp(settings.id_data)
 
 
-class SceneSettings(controls.Picking, controls.Training, controls.Sampling, controls.Styling, bpy.types.PropertyGroup):
+class SceneSettings(Picked, controls.Training, controls.Sampling, controls.Styling, bpy.types.PropertyGroup):
     # The active character's menus are here, because a library override would save their numbers.
     emotion_menu: menus.emotion_menu(_character)
     blend_menu: menus.blend_menu(_character)
     cue_menu: menus.emotion_menu(_cue)
     kineme_menu: menus.kineme_menu()
+    note_emotion_menu: menus.redo_menu(_note)
+    note_kineme_menu: menus.kineme_menu(_note)
+    take_index: control(IntProperty, "Take", "Click to play this take", get=_take_index, set=_play_take)
     model_menu: menus.model_menu()
     model: path("File", "The .kineme file in use. If empty, the shipped model")
     model_name: text("Name", "What to call the new model", "My Model")
@@ -92,7 +240,7 @@ class SceneSettings(controls.Picking, controls.Training, controls.Sampling, cont
     )
 
 
-CLASSES = (CueItem, GestureItem, KinemeItem, StoredLabels, CharacterSettings, SceneSettings)
+CLASSES = (CueItem, GestureItem, KinemeItem, NoteItem, TakeItem, StoredLabels, CharacterSettings, SceneSettings)
 
 
 @persistent
@@ -103,12 +251,34 @@ def _prepare_overrides(*_: object) -> None:
             _labels = item.override_library.reference.kineme.labels
 
 
+@persistent
+def _upgrade(*_: object) -> None:
+    migration.upgrade_file()
+
+
+HANDLERS = {"save_pre": _prepare_overrides, "load_post": _upgrade}
+
+
 def attach() -> None:
     bpy.types.Object.kineme = PointerProperty(type=CharacterSettings, override=OVERRIDABLE)
     bpy.types.Scene.kineme = PointerProperty(type=SceneSettings)
-    bpy.app.handlers.save_pre.append(_prepare_overrides)
+    for event, handler in HANDLERS.items():
+        getattr(bpy.app.handlers, event).append(handler)
+    bpy.app.handlers.blend_import_post.append(_upgrade_soon)
+    _upgrade_soon()
+
+
+@persistent
+def _upgrade_soon(*_: object) -> None:
+    """For a file that was open before Kineme was enabled, and for what is appended. Neither can be changed at once."""
+    if not bpy.app.background and not bpy.app.timers.is_registered(_upgrade):
+        bpy.app.timers.register(_upgrade)
 
 
 def detach() -> None:
-    bpy.app.handlers.save_pre.remove(_prepare_overrides)
+    if bpy.app.timers.is_registered(_upgrade):
+        bpy.app.timers.unregister(_upgrade)
+    bpy.app.handlers.blend_import_post.remove(_upgrade_soon)
+    for event, handler in HANDLERS.items():
+        getattr(bpy.app.handlers, event).remove(handler)
     del bpy.types.Object.kineme, bpy.types.Scene.kineme

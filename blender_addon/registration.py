@@ -7,12 +7,12 @@ import bpy
 
 from . import overlay, properties
 from .child import stop_all
-from .operators import analyse, background, character, files, generate, kinemes, learn, lists
+from .operators import analyse, background, character, files, generate, kinemes, learn, lists, notes, takes
 from .preferences import Preferences
-from .ui import character as character_panels, generate as generate_panels, study as study_panels
+from .ui import character as character_panels, generate as generate_panels, study as study_panels, takes as take_panels
 
-MODULES = (properties, background, character, files, generate, lists, kinemes, analyse, learn)
-PANELS = (character_panels, generate_panels, study_panels)
+MODULES = (properties, background, character, files, generate, takes, notes, lists, kinemes, analyse, learn)
+PANELS = (character_panels, generate_panels, take_panels, study_panels)
 CLASSES = (Preferences, *(item for module in (*MODULES, *PANELS) for item in module.CLASSES))
 ENTRIES = {"TOPBAR_MT_file_import": files.import_entry, "TOPBAR_MT_file_export": files.export_entry}
 

@@ -21,7 +21,8 @@ class Analyse(Sampled, bpy.types.Operator):
         from ..takes import as_recorded
 
         motion = as_recorded(self.take(context, armature), armature, context.scene, self.frame_start)
-        labels = label(armature, context.scene, motion, to_frames(motion.times[0], context.scene, self.frame_start))
+        first = to_frames(motion.times[0], context.scene, self.frame_start)
+        labels = label(armature, context.scene, motion, first, on_layer=self.source != "OWN")
         emotion = labels.emotion or "too short for an emotion"
         self.say(f"{armature.name}: {emotion}, {len(labels.kinemes)} kinemes, {len(labels.movements)} movements")
 
@@ -76,8 +77,11 @@ class ClearLabels(Labelled, bpy.types.Operator):
     bl_label = "Clear Labels"
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
-        from ..scene.labels import clear_labels
+        from ..scene.labels import clear_labels, keep_labels
+        from ..scene.layer import own_layer
 
+        if armature.kineme.labels.on_layer:
+            keep_labels(own_layer(armature, context.scene), None)
         clear_labels(armature)
 
 

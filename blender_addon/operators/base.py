@@ -13,6 +13,7 @@ from kineme_backend import progress
 from kineme_backend.core.errors import KinemeError
 
 from ..controls import RENAMED, Keying, Sampling, Stretch, names
+from ..scene.migration import upgrade_character
 from ..scene.selection import active_character, armatures, named_character
 from ..ui.viewport import redraw
 
@@ -154,6 +155,7 @@ class CharacterOperator(Operator):
         if reason := self._any_refusal(armature):
             raise KinemeError(reason)
         self.character = armature.name
+        upgrade_character(armature, context.scene)
         return armature
 
     def run(self, context: bpy.types.Context) -> set[str] | None:

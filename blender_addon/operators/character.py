@@ -115,7 +115,7 @@ class MuteLayer(OnLayer, bpy.types.Operator):
 
 
 class RemoveLayer(OnLayer, bpy.types.Operator):
-    """Remove the Kineme layer, which gives the old pose back"""
+    """Remove the Kineme layer, which gives the old pose back. Its take stays in the list"""
 
     bl_idname = "kineme.remove_layer"
     bl_label = "Remove Layer"
@@ -129,7 +129,9 @@ class RemoveLayer(OnLayer, bpy.types.Operator):
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         from ..scene.labels import clear_labels
         from ..scene.layer import remove_layer
+        from ..scene.takes import put_aside
 
+        put_aside(armature, context.scene)
         remove_layer(armature)
         if armature.kineme.labels.on_layer:
             clear_labels(armature)

@@ -119,14 +119,14 @@ class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
         from kineme_backend.formats.neutral import centred
         from kineme_backend.tracking.jitter import remove_jitter
 
-        from ..performing import label, layer_settings, put_motion
+        from ..performing import label, layer_settings, put_take
 
         scene, armature = context.scene, self.armature(context)
         self.default(frame_start=scene.frame_start)
         motion = clean(remove_jitter(motion) if self.is_video and self.smooth else motion)
         motion = centred(motion, self.neutral_time if self.neutral == "TIME" else self.neutral.lower())
         motion = motion.flipped(axis for axis, name in FLIPS.items() if getattr(self, name))
-        layer = put_motion(armature, scene, motion, layer_settings(self, self.frame_start))
+        layer = put_take(armature, scene, motion, layer_settings(self, self.frame_start), self.file.name)
         armature.kineme.imported_from = str(self.file)
         if self.fit_scene:
             scene.frame_end = max(scene.frame_end, layer.end_frame)

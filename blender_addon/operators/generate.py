@@ -8,6 +8,7 @@ from kineme_backend.core.errors import KinemeError
 
 from ..controls import Directing, Feeling, Stretch, names
 from ..menus import blend_menu, emotion_menu
+from ..scene.clock import to_seconds
 from ..ui.viewport import play_from
 from .base import KeyingOperator, OnLayer
 
@@ -45,7 +46,7 @@ class Directed(Feeling, Directing, Stretch, KeyingOperator):
 
 
 class Generate(Directed, bpy.types.Operator):
-    """Generate head motion as a layer over the character's animation, in place of the last Kineme layer"""
+    """Generate head motion as a new take, in a layer over the character's animation. Earlier takes are kept"""
 
     bl_idname = "kineme.generate"
     bl_label = "Generate Head Motion"
@@ -59,13 +60,15 @@ class Generate(Directed, bpy.types.Operator):
 
         from ..directing import direction_from
         from ..models import scene_model
-        from ..performing import layer_settings, put_labelled
+        from ..performing import layer_settings, put_take
 
         scene, panel = context.scene, armature.kineme
         self.default(frame_start=scene.frame_start, frame_end=scene.frame_end)
         direction = direction_from(self, scene, armature, self.frame_start, self.frame_end)
         performance = generate(direction, scene_model(scene))
-        put_labelled(armature, scene, performance.motion, performance, layer_settings(self, self.frame_start))
+        name = f"{' and '.join(filter(None, (self.emotion, self.blend_with))).capitalize()}, seed {self.seed}"
+        settings = layer_settings(self, self.frame_start)
+        put_take(armature, scene, performance.motion, settings, name, performance, direction)
         if self.by_hand:
             self.keep(panel, DIRECTIONS)
             if panel.custom_range or (self.frame_start, self.frame_end) != (scene.frame_start, scene.frame_end):
@@ -76,7 +79,7 @@ class Generate(Directed, bpy.types.Operator):
 
 
 class RedoRange(OnLayer, Directed, bpy.types.Operator):
-    """Make these frames of the Kineme layer anew with the settings above, joined smoothly to the rest"""
+    """Add a note that makes these frames anew with the settings above, joined smoothly to the rest"""
 
     bl_idname = "kineme.redo_range"
     bl_label = "Redo Range"
@@ -86,9 +89,13 @@ class RedoRange(OnLayer, Directed, bpy.types.Operator):
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         from ..directing import direction_from
-        from ..performing import redo_frames
+        from ..noting import add_notes
+        from ..performing import is_keyed_as, refresh
+        from ..revising import direction_text
         from ..scene.layer import find_layer
+        from ..scene.takes import listed_take
 
+        listed_take(armature, context.scene)
         layer, panel = find_layer(armature), armature.kineme
         assert layer
         self.default(frame_start=panel.redo_start, frame_end=panel.redo_end)
@@ -97,7 +104,14 @@ class RedoRange(OnLayer, Directed, bpy.types.Operator):
         if last <= first:
             raise KinemeError(f"choose a first and a later last frame within the Kineme layer, {begins} to {ends}")
         direction = direction_from(self, context.scene, armature, begins, ends)
-        redo_frames(armature, context.scene, first, last, direction, self)
+        # A script that gives changes of emotion, and no emotion, means those.
+        named = self.given("emotion") or self.given("blend_with") or not direction.timeline
+        note = {"kind": "REDO", "start": layer.time_at(first), "end": layer.time_at(last), "seed": self.seed}
+        note |= {"emotion": direction.emotion, "intensity": self.intensity} if named else {}
+        stretch = to_seconds(layer.frame_at(1), context.scene, layer.frame_at(0))
+        add_notes(armature, context.scene, [note | {"direction": direction_text(direction, round(stretch, 6))}])
+        if not is_keyed_as(armature, self):
+            refresh(armature, context.scene, self)
         if self.by_hand:
             panel.redo_start, panel.redo_end = self.frame_start, self.frame_end
         if self.just_pressed:

@@ -1,15 +1,16 @@
 """Play one kineme, a composed sequence, or a take's own sequence."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import bpy
 
 from kineme_backend.core.errors import KinemeError
+from kineme_backend.synthesis.notes.kinds import MAX_SIZE
 
 from ..controls import Picking, Sampling, frame, names, number
 from ..menus import kineme_menu
 from ..models import find_kineme, scene_model
+from ..scene.clock import frame_rate
 from ..scene.selection import find_stand_in
 from ..ui.viewport import look_at_heads, play_from
 from .base import CharacterOperator, KeyingOperator
@@ -17,6 +18,9 @@ from .base import CharacterOperator, KeyingOperator
 if TYPE_CHECKING:
     from kineme_backend.motion import HeadMotion
     from kineme_backend.spans import Span
+
+QUIET = 0.2
+"""The size of the generated motion under a sequence: enough to stay alive, and too little to hide a kineme."""
 
 
 class Playing(KeyingOperator):
@@ -26,24 +30,18 @@ class Playing(KeyingOperator):
     def draw(self, context: bpy.types.Context) -> None:
         self.fields("frame_start", "size")
 
-    def perform(self, armature: bpy.types.Object, ids: Sequence[int], *, aside: bool) -> None:
-        from kineme_backend.api.generation import perform
-        from kineme_backend.synthesis.direction import Direction
-
-        performance = perform(ids, Direction(amount=(self.size,) * 3), scene_model(bpy.context.scene))
-        self.play(armature, performance.motion, performance.kinemes, aside=aside)
-
     def play(self, armature: bpy.types.Object, motion: "HeadMotion", spans: "list[Span]", *, aside: bool) -> None:
+        """Only to look at: it does not become a take."""
         from kineme_backend.api.analysis import Analysis
 
-        from ..performing import layer_settings, put_labelled
+        from ..performing import layer_settings, put_motion
         from ..scene.stand_in import stand_in
 
         context, scene = bpy.context, bpy.context.scene
         self.default(frame_start=scene.frame_start)
         first_time = aside and not find_stand_in(armature)
         performer = stand_in(armature, scene) if aside else armature
-        put_labelled(performer, scene, motion, Analysis(kinemes=spans), layer_settings(self, self.frame_start))
+        put_motion(performer, scene, motion, layer_settings(self, self.frame_start), Analysis(kinemes=spans))
         if self.just_pressed:
             if first_time:
                 look_at_heads(context, [armature, performer], from_front=False)
@@ -79,7 +77,7 @@ class PlayKineme(Picking, Playing, bpy.types.Operator):
 
 
 class PlaySequence(Playing, bpy.types.Operator):
-    """Key the sequence onto the character, in place of its Kineme layer"""
+    """Perform the sequence as a new take, each kineme at its time and size"""
 
     bl_idname = "kineme.play_sequence"
     bl_label = "Play Sequence"
@@ -89,8 +87,22 @@ class PlaySequence(Playing, bpy.types.Operator):
         return super().refusal(armature) if armature.kineme.sequence else "Add kinemes to the sequence first"
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
-        model = scene_model(context.scene)
-        self.perform(armature, [find_kineme(model, item.kineme) for item in armature.kineme.sequence], aside=False)
+        from kineme_backend.api.generation import perform
+        from kineme_backend.synthesis.direction import Direction, KinemeCue
+
+        from ..performing import layer_settings, put_take
+
+        scene, model = context.scene, scene_model(context.scene)
+        self.default(frame_start=scene.frame_start)
+        cues = tuple(
+            KinemeCue(find_kineme(model, item.kineme), item.time, min(item.size * self.size, MAX_SIZE))
+            for item in armature.kineme.sequence
+        )
+        direction = Direction(amount=(QUIET * self.size,) * 3, fps=frame_rate(scene), sequence=cues)
+        performance, settings = perform(cues, direction, model), layer_settings(self, self.frame_start)
+        put_take(armature, scene, performance.motion, settings, "Sequence", performance, direction)
+        if self.just_pressed:
+            play_from(context, self.frame_start)
 
 
 class Replay(Sampling, Playing, bpy.types.Operator):
@@ -103,6 +115,9 @@ class Replay(Sampling, Playing, bpy.types.Operator):
         self.fields("source", "size")
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from kineme_backend.api.generation import perform
+        from kineme_backend.synthesis.direction import Direction
+
         from ..takes import animated_frames, character_take, kinemes_in, require_movement
 
         self.frame_start, last = animated_frames(armature, context.scene, self.source)
@@ -110,7 +125,8 @@ class Replay(Sampling, Playing, bpy.types.Operator):
         require_movement(motion, armature)
         if not (ids := kinemes_in(motion, scene_model(context.scene).codebook)):
             raise KinemeError(f"{armature.name}'s motion is shorter than one kineme")
-        self.perform(armature, ids, aside=True)
+        performance = perform(ids, Direction(amount=(self.size,) * 3), scene_model(context.scene))
+        self.play(armature, performance.motion, performance.kinemes, aside=True)
 
 
 class RemoveStandIn(CharacterOperator, bpy.types.Operator):

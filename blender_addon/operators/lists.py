@@ -7,7 +7,7 @@ from bpy.props import IntProperty
 
 from kineme_backend.core.errors import KinemeError
 
-from ..controls import LISTS, Feeling, Gesturing, Picking, Stretch, choice, names
+from ..controls import LISTS, Cueing, Feeling, Gesturing, Picking, Stretch, choice, names
 from .base import CharacterOperator
 
 CUE_S = 3
@@ -49,7 +49,7 @@ class AddGesture(Gesturing, Adding, bpy.types.Operator):
         self.append(armature, "gestures", Gesturing)
 
 
-class AddKineme(Picking, Adding, bpy.types.Operator):
+class AddKineme(Picking, Cueing, Adding, bpy.types.Operator):
     """Add the browser's kineme to the end of the sequence"""
 
     bl_idname = "kineme.add_kineme"
@@ -61,7 +61,9 @@ class AddKineme(Picking, Adding, bpy.types.Operator):
         self.fetch(context.scene.kineme, names(Picking))
         model = scene_model(context.scene)
         self.kineme = model.codebook.names[find_kineme(model, self.kineme)]
-        self.append(armature, "sequence", Picking)
+        length_s = model.codebook.settings.window / model.codebook.settings.rate_hz
+        self.default(time=max((item.time + length_s for item in armature.kineme.sequence), default=0), size=1)
+        self.append(armature, "sequence", Picking, Cueing)
 
 
 class OnItem(CharacterOperator):
@@ -101,7 +103,11 @@ class MoveItem(OnItem, bpy.types.Operator):
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         listed = self.chosen(armature)
         target = max(0, min(self.index + self.by, len(listed) - 1))
+        times = [item.time for item in listed] if self.items == "sequence" else []
         listed.move(self.index, target)
+        # The times stay in their places, so that the kinemes play in the new order.
+        for item, time in zip(listed, times, strict=False):
+            item.time = time
         setattr(armature.kineme, LISTS[self.items], target)
 
 

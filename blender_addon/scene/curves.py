@@ -33,6 +33,18 @@ def playing(player: Any) -> dict[Channel, Any]:
     }
 
 
+def curves_of(action: Any) -> dict[Channel, Any]:
+    """All the F-curves of the first slot, also those that are muted or empty."""
+    bag = _bag(action, _first_slot(action))
+    return {(curve.data_path, curve.array_index): curve for curve in (bag.fcurves if bag else ())}
+
+
+def remove_curve(action: Any, channel: Channel) -> None:
+    bag = _bag(action, _first_slot(action))
+    if curve := bag.fcurves.find(channel[0], index=channel[1]):
+        bag.fcurves.remove(curve)
+
+
 def new_action(name: str, owner: Any) -> Any:
     action = bpy.data.actions.new(name)
     if HAS_SLOTS:

@@ -3,13 +3,17 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from hashlib import sha256
+from math import inf
 
 import bpy
 
+from kineme_backend.core.arrays import Array
 from kineme_backend.spans import Span, span_at
 
-from .layer import find_layer, newer_layer
+from .record import read, write
+from .strip import Layer, find_layer, newer_layer
 
 VERSION = 1
 TIERS = ("emotions", "kinemes", "movements")
@@ -34,21 +38,22 @@ class Labels:
         """With every start and end passed through `change`."""
 
         def moved(spans: Sequence[Span]) -> list[Span]:
-            return [replace(span, start=change(span.start), end=change(span.end)) for span in spans]
+            return [Span(change(s.start), change(s.end), s.label, s.confidence, s.extra) for s in spans]
 
         return Labels(self.emotion, self.probabilities, *(moved(getattr(self, tier)) for tier in TIERS))
 
-    def spliced(self, other: "Labels", start: float, end: float) -> "Labels":
-        """With the frames from `start` to `end` labelled as in `other`, and no verdict on the whole take."""
 
-        def cut(spans: Sequence[Span], low: float, high: float) -> list[Span]:
-            kept = (span for span in spans if span.end > low and span.start < high)
-            return [replace(span, start=max(span.start, low), end=min(span.end, high)) for span in kept]
+def spliced(spans: Sequence[Span], new: Sequence[Span], start: float, end: float) -> list[Span]:
+    """With the time from `start` to `end` labelled as in `new`."""
 
-        def splice(old: Sequence[Span], new: Sequence[Span]) -> list[Span]:
-            return cut(old, -float("inf"), start) + cut(new, start, end) + cut(old, end, float("inf"))
+    def cut(spans: Sequence[Span], low: float, high: float) -> list[Span]:
+        return [
+            s if low <= s.start and s.end <= high else replace(s, start=max(s.start, low), end=min(s.end, high))
+            for s in spans
+            if s.end > low + 1e-6 and s.start < high - 1e-6
+        ]
 
-        return Labels(None, {}, *(splice(getattr(self, tier), getattr(other, tier)) for tier in TIERS))
+    return cut(spans, -inf, start) + cut(new, start, end) + cut(spans, end, inf)
 
 
 def newer_data(armature: bpy.types.Object) -> str | None:
@@ -58,33 +63,61 @@ def newer_data(armature: bpy.types.Object) -> str | None:
     return newer_layer(armature)
 
 
-def write_labels(armature: bpy.types.Object, labels: Labels) -> None:
-    stored, layer = armature.kineme.labels, find_layer(armature)
-    if layer and not layer.muted:
-        labels = labels.changed(layer.unstretched)
+def _text(labels: Labels, change: Callable[[float], float] = float) -> str:
     tiers = {
-        tier: [[span.start, span.end, span.label, span.confidence, dict(span.extra)] for span in getattr(labels, tier)]
+        tier: [[change(s.start), change(s.end), s.label, s.confidence, dict(s.extra)] for s in getattr(labels, tier)]
         for tier in TIERS
     }
     content = {"emotion": labels.emotion, "probabilities": dict(labels.probabilities), "tiers": tiers}
-    stored.json = text = json.dumps(content, separators=(",", ":"), default=lambda number: number.item())
-    stored.version, stored.digest = VERSION, sha256(text.encode()).hexdigest()
-    stored.on_layer, stored.layer_start = bool(layer and not layer.muted), layer.start_frame if layer else 0
+    return json.dumps(content, separators=(",", ":"), default=lambda number: number.item())
+
+
+def _store(armature: bpy.types.Object, text: str, layer: Layer | None) -> None:
+    stored = armature.kineme.labels
+    stored.json, stored.version, stored.digest = text, VERSION, sha256(text.encode()).hexdigest()
+    stored.on_layer, stored.layer_start = bool(layer), layer.start_frame if layer else 0
+
+
+def write_labels(armature: bpy.types.Object, labels: Labels) -> None:
+    """Those of the character's own animation."""
+    _store(armature, _text(labels), None)
+
+
+def show_labels(armature: bpy.types.Object, layer: Layer, labels: Labels) -> None:
+    """Those of the layer, given in seconds from its first sample."""
+    first, rate_hz = layer.start_frame, layer.record["rate"]
+    _store(armature, _text(labels, lambda seconds: round(first + seconds * rate_hz, 3)), layer)
+
+
+def keep_labels(layer: Layer, labels: Labels | None) -> None:
+    """Keep labels in seconds with the layer's take, and the angles that they describe if notes have changed those."""
+    write(layer.record, labels=labels and {"json": _text(labels), "angles": read(layer.record, "revised")})
+
+
+def kept_labels(layer: Layer) -> tuple[Labels, Array] | None:
+    kept = read(layer.record, "labels")
+    labels = kept and _parse_kept(kept["json"])
+    return (labels, kept["angles"] if "angles" in kept else layer.original.angles) if labels else None
+
+
+@lru_cache(maxsize=2)
+def _parse_kept(text: str) -> Labels | None:
+    return _parse(text, 0, 1)
 
 
 _parsed: dict[tuple[str, float, float], Labels | None] = {}
 
 
-def read_labels(armature: bpy.types.Object) -> Labels | None:
+def read_labels(armature: bpy.types.Object, *, muted: bool = False) -> Labels | None:
     """The labels, if there are any that this version can read. Only the first call's cost grows with the take.
 
-    Labels of a Kineme layer follow its strip, and are gone while it is muted or removed.
+    Labels of a Kineme layer follow its strip, and are gone while it is removed or, unless asked for, muted.
     """
     stored, offset, scale = armature.kineme.labels, 0.0, 1.0
     if stored.version != VERSION or newer_layer(armature):
         return None
     if stored.on_layer:
-        if (layer := find_layer(armature)) is None or layer.muted:
+        if (layer := find_layer(armature)) is None or (layer.muted and not muted):
             return None
         offset, scale = layer.stretched(layer.start_frame - stored.layer_start), layer.strip.scale
     key = stored.digest, offset, scale

@@ -1,113 +1,29 @@
-"""A head motion as its own NLA layer on an armature, with all that is needed to solve it again."""
+"""Putting a head motion on an armature as its own NLA layer, keying that again, and taking it away."""
 
 import json
-import zlib
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
 from kineme_backend.cleaning import clean
+from kineme_backend.core.arrays import Array
 from kineme_backend.core.errors import KinemeError
-from kineme_backend.motion import HeadMotion, Source
+from kineme_backend.motion import HeadMotion
 from kineme_backend.progress import log
 from kineme_backend.retarget.settings import LAST_FRAME, LayerSettings
-from kineme_backend.retarget.timing import angles_at, eased_frames
-from kineme_backend.storage.plain import from_plain, to_plain
+from kineme_backend.storage.plain import to_plain
 
 from . import curves, stack
-from .armature import copy_chain, held_by, neck_chain, read_neck, rotation_path
-from .clock import frame_rate, to_frames, to_seconds
+from .armature import copy_chain, held_by, neck_chain, rotation_path
+from .clock import frame_rate, to_frames
 from .evaluation import live_tracks
-from .solving import Solver
-
-NAME = "Kineme"
-FORMAT = 1
-"""The version of the record that the layer's action keeps in a .blend."""
-
-
-@dataclass(frozen=True)
-class Layer:
-    """Our strip. Like any reference to Blender's data, it is good only until the next undo or change of the layer."""
-
-    track: Any
-    strip: Any
-
-    @property
-    def action(self) -> Any:
-        return self.strip.action
-
-    @property
-    def muted(self) -> bool:
-        return bool(self.track.mute or self.strip.mute)
-
-    @property
-    def _record(self) -> Any:
-        if reason := newer_layer(self.strip.id_data):
-            raise KinemeError(reason)
-        return self.action[stack.LAYER]
-
-    @property
-    def shift(self) -> int:
-        """By how many frames the animator has moved the strip."""
-        return round(self.strip.frame_start - self.strip.action_frame_start)
-
-    @property
-    def start_frame(self) -> int:
-        """Where the motion's first sample lies."""
-        return int(self._record["first_frame"] + self.shift)
-
-    @property
-    def end_frame(self) -> int:
-        return int(self._record["last_frame"] + self.shift)
-
-    @property
-    def reshaped(self) -> bool:
-        """Whether the animator has trimmed, stretched or repeated the strip."""
-        strip = self.strip
-        as_made = *self.action.frame_range, 1, 1
-        return bool((strip.action_frame_start, strip.action_frame_end, strip.scale, strip.repeat) != as_made)
-
-    def stretched(self, frame: Any) -> Any:
-        """Where a frame, such as `start_frame`, is seen once the animator has stretched the strip."""
-        return frame + (frame - self.strip.frame_start) * (self.strip.scale - 1)
-
-    def unstretched(self, frame: float) -> float:
-        return float(frame + (frame - self.strip.frame_start) * (1 / self.strip.scale - 1))
-
-    def played(self, scene: Any, zero_frame: int) -> HeadMotion:
-        """The motion as the strip times it, with time 0 at `zero_frame`."""
-        motion = self.motion.starting_at(0)
-        frames = self.stretched(to_frames(motion.times, scene, self.start_frame))
-        return replace(motion, times=to_seconds(frames, scene, zero_frame))
-
-    @property
-    def settings(self) -> LayerSettings:
-        stored = to_plain(LayerSettings()) | json.loads(self._record["settings"]) | {"start_frame": self.start_frame}
-        settings: LayerSettings = from_plain(LayerSettings, stored, "the layer's settings")
-        return settings
-
-    @property
-    def motion(self) -> HeadMotion:
-        """As it was applied, cleaned and on its own clock."""
-        record = self._record
-        times, angles = (np.array(memoryview(record[name])) for name in ("times", "angles"))
-        return HeadMotion(times, angles.reshape(-1, 3), source=Source(record["source"]))
-
-
-def find_layer(armature: Any) -> Layer | None:
-    """Copies of our strip are the animator's: Blender gives them other names."""
-    layers = [Layer(*found) for found in stack.marked(armature, stack.LAYER)]
-    return max(layers, key=lambda layer: layer.strip.name == NAME, default=None)
-
-
-def newer_layer(armature: Any) -> str | None:
-    """Why this version must leave the layer alone: it would drop what it does not know of."""
-    for _, strip in stack.marked(armature, stack.LAYER):
-        if strip.action[stack.LAYER]["format"] > FORMAT:
-            return f"{strip.action.name}: was made by a newer Kineme; update Kineme to work on it"
-    return None
+from .format_1 import forget_keys, upgrade_layer
+from .keying import Keyer, all_polish, same_values, stored_keys, write_all, write_changes
+from .record import FORMAT, kineme_version, read, write, write_keyed
+from .strip import NAME, Layer, find_layer, keep_edited, newer_layer
 
 
 def protection(armature: Any) -> str | None:
@@ -152,19 +68,118 @@ def obstacle(armature: Any) -> str | None:
 def apply_motion(armature: Any, motion: HeadMotion, scene: Any, settings: LayerSettings | None = None) -> Layer:
     """Turn the head by `motion` from wherever its own animation has it, in place of our last layer."""
     motion.require_angles()
-    return _apply(armature, clean(motion), scene, settings or LayerSettings(), refresh=False)
+    motion, settings = clean(motion), settings or LayerSettings()
+    first = int(scene.frame_start if settings.start_frame is None else settings.start_frame)
+    shown = scene.frame_start, scene.frame_end
+    keyer = Keyer(armature, scene, settings, frame_rate(scene), first, last_frame(motion, scene, first), shown)
+    _check(keyer)
+    action = curves.new_action(f"{NAME} {armature.name}", armature)
+    layer = _place(armature, scene, keyer.all_bones, action)
+    solver, allowed = keyer.solver(layer.strip), keyer.allowed((), {})
+    look = solver.look()
+    parts = keyer.solve(solver, keyer.turns(motion, look), None, allowed)
+    write_all(action, keyer, (), parts, {}, allowed)
+    _play(layer, action)
+    action.name = f"{NAME} {armature.name}"
+    action[stack.LAYER] = {
+        "format": FORMAT,
+        "version": kineme_version(),
+        "source": PurePath(motion.source.name).name,
+        "times": np.ascontiguousarray(motion.times),
+        "angles": motion.angles.ravel(),
+    }
+    write_keyed(layer.record, parts, {})
+    _finish(layer, keyer, look)
+    stack.play_range(layer.strip, *layer.keyed)
+    return layer
 
 
-def refresh_layer(
-    armature: Any, scene: Any, settings: LayerSettings | None = None, motion: HeadMotion | None = None
-) -> Layer:
-    """Solve the layer's motion, or a changed one of its length, for the animation, the rate and the settings of now."""
+def refresh_layer(armature: Any, scene: Any, settings: LayerSettings | None = None) -> Layer:
+    """Solve the layer's motion for the animation, the rate and the settings of now. Edited keys move with the rest."""
     layer = _required(armature)
     settings, muted = settings or layer.settings, layer.muted
-    if settings.start_frame is None:
-        settings = replace(settings, start_frame=layer.start_frame)
-    layer = _apply(armature, motion or layer.motion, scene, settings, refresh=True)
+    first = layer.start_frame if settings.start_frame is None else settings.start_frame
+    # A strip that was reshaped eases where it did before, since keys on other frames would undo its timing.
+    shown = layer.keyed_in_scene if layer.reshaped else (scene.frame_start, scene.frame_end)
+    last = last_frame(layer.original, scene, first)
+    keyer = Keyer(armature, scene, replace(settings, start_frame=first), frame_rate(scene), first, last, shown)
+    _check(keyer)
+    layer = own_layer(armature, scene)
+    # A strip that the animator has moved, trimmed or stretched stays so, as long as its keys keep their frames.
+    stays = (keyer.frames[0], keyer.frames[-1]) == layer.keyed_in_scene
+    keyer = replace(keyer, shift=layer.shift if stays else 0)
+    layer = _place(armature, scene, keyer.all_bones, layer.action)
+    if "checksum" in layer.record:
+        forget_keys(layer)
+    record, (old, polished) = layer.record, stored_keys(layer.action, layer.record)
+    polished, solver = all_polish(layer.action, old, polished), keyer.solver(layer.strip)
+    allowed, look = keyer.allowed(record.get("exact", ()), polished), solver.look()
+    noted = keyer.turns(layer.motion, look) if "revised" in record else None
+    parts = keyer.solve(solver, keyer.turns(layer.original, look), noted, allowed)
+    if not (same_values(old, parts) and settings.tolerance_deg == layer.settings.tolerance_deg):
+        origin, growth = record["first_frame"], keyer.rate_hz / record["rate"]
+
+        def retime(frames: Any) -> Any:
+            return first - keyer.shift + (frames - origin) * growth
+
+        write_keyed(record, parts, write_all(layer.action, keyer, old, parts, polished, allowed, retime))
+    _finish(layer, keyer, look)
+    if not stays:
+        stack.play_range(layer.strip, *layer.keyed)
     mute_layer(armature, muted)
+    return layer
+
+
+def revise_layer(armature: Any, scene: Any, angles: Array, exact_s: Sequence[float] = ()) -> Layer:
+    """Play other (n, 3) degrees for the motion's samples, by keying only the frames that they change.
+
+    Simplified keys meet them exactly at `exact_s`, which are seconds from the first sample.
+    """
+    if reason := obstacle(armature):
+        raise KinemeError(reason)
+    layer = own_layer(armature, scene)
+    keyer = layer.keyer(scene)
+    if [part.channels for part in stored_keys(layer.action, layer.record)[0]] != keyer.channels:
+        log.info("%s: the rig has changed since the layer was keyed, so all of it is keyed again", armature.name)
+        layer = refresh_layer(armature, scene)
+        keyer = layer.keyer(scene)
+    layer = _place(armature, scene, keyer.all_bones, layer.action)
+    record, original, (old, polished) = layer.record, layer.original, stored_keys(layer.action, layer.record)
+    look, allowed = read(record, "look"), keyer.allowed(exact_s, polished)
+    turns = (keyer.turns(motion, look) for motion in (original, layer.motion, replace(original, angles=angles)))
+    plain, before, after = turns
+    parts = keyer.revise(layer.strip, old, plain, before, after, allowed)
+    write_keyed(record, parts, write_changes(layer.action, old, parts, polished, allowed))
+    noted = not np.array_equal(angles, original.angles, equal_nan=True)
+    write(record, revised=angles if noted else None, exact=[*map(float, exact_s)] or None)
+    armature.update_tag(refresh={"OBJECT", "TIME"})
+    return layer
+
+
+def play_action(armature: Any, scene: Any, action: Any) -> Layer:
+    """Make the action of an earlier layer the layer again, with its keys as they are."""
+    if reason := obstacle(armature):
+        raise KinemeError(reason)
+    paths = {path for path, _ in curves.curves_of(action)}
+    layer = _place(armature, scene, [bone for bone in armature.pose.bones if rotation_path(bone) in paths], action)
+    _play(layer, action)
+    stack.play_range(layer.strip, *layer.keyed)
+    armature.update_tag(refresh={"OBJECT", "TIME"})
+    return layer
+
+
+def own_layer(armature: Any, scene: Any) -> Layer:
+    """The layer in today's format, with an action that can be changed: one that no copy of the character shares."""
+    layer = _required(armature)
+    action, data = layer.action, armature.animation_data
+    takes = [take for take in getattr(getattr(armature, "kineme", None), "takes", ()) if take.action == action]
+    tweaked = data.use_tweak_mode and data.action == action
+    if action.library or action.users > 1 + len(takes) + action.use_fake_user + tweaked:
+        data.use_tweak_mode = False
+        curves.assign(layer.strip, action.copy())
+        for take in takes:
+            take.action = layer.action
+    upgrade_layer(layer, scene)
     return layer
 
 
@@ -175,13 +190,14 @@ def mute_layer(armature: Any, muted: bool = True) -> None:
     armature.update_tag(refresh={"OBJECT", "TIME"})
 
 
-def remove_layer(armature: Any) -> None:
+def remove_layer(armature: Any, *, keep_edits: bool = True) -> None:
     layer = _required(armature)
     if reason := protection(armature):
         raise KinemeError(reason)
     armature.animation_data.use_tweak_mode = False
     channels = stack.keyed_by([layer.strip])
-    _keep_if_edited(layer)
+    if keep_edits:
+        _keep_if_edited(layer)
     stack.remove_strip(armature.animation_data, layer.track, layer.strip)
     stack.give_back(armature, channels)
 
@@ -200,61 +216,40 @@ def _required(armature: Any) -> Layer:
     raise KinemeError(f"{armature.name}: has no Kineme layer; generate or import a motion first")
 
 
-def _apply(armature: Any, motion: HeadMotion, scene: Any, settings: LayerSettings, refresh: bool) -> Layer:
-    first = int(scene.frame_start if settings.start_frame is None else settings.start_frame)
-    last = last_frame(motion, scene, first)
+def _check(keyer: Keyer) -> None:
+    armature = keyer.armature
     if reason := obstacle(armature):
         raise KinemeError(reason)
     if path := stack.partly_keyed(armature):
         raise KinemeError(f"{armature.name}: only a part of {path} has keys, and the NLA would reset the rest; key it")
-    if settings.look_at and scene.objects.get(settings.look_at, armature) == armature:
-        raise KinemeError(f"the scene has no other object named {settings.look_at!r} to look at")
-    shown = scene.frame_start, scene.frame_end
-    if refresh and (kept := _required(armature)).reshaped:
-        # It eases where it did before, since keys on other frames would undo the animator's timing.
-        shown = tuple(frame + kept.shift for frame in kept.action.frame_range)
-    frames, weights = eased_frames(first, last, shown, frame_rate(scene))
-    angles = angles_at(motion, motion.times[0] + to_seconds(frames, scene, first))
-    neck = read_neck(armature)
-    eyes = neck.eyes if ("kineme_character" in armature if settings.eyes is None else settings.eyes) else ()
-    if settings.eyes and not eyes:
+    keyer.check_target()
+    if keyer.settings.eyes and not keyer.eyes:
         log.info("%s: has no eye bones that are free to turn, so its eyes are left alone", armature.name)
     if armature.data.pose_position == "REST":
         log.warning("%s is in Rest Position; switch it to Pose Position to see the motion", armature.name)
 
-    joints = [joint for joint in neck.joints if joint.shares] + list(eyes)
-    action = curves.new_action(f"{NAME} {armature.name}", armature)
-    copy_chain(armature, action)
-    layer = _place(armature, scene, [armature.pose.bones[joint.name] for joint in [*joints, neck.head]], action)
-    old = layer.action
-    # A strip that the animator has moved, trimmed or stretched stays so, as long as its keys keep their frames.
-    stays = refresh and old != action and tuple(old.frame_range) == (frames[0] - layer.shift, frames[-1] - layer.shift)
-    shift = layer.shift if stays else 0
-    solver = Solver(armature, scene, layer.strip, neck, eyes, frames.astype(float), settings)
-    solver.write(action, solver.solve(angles, weights), shift)
-    if old != action:
-        _keep_if_edited(layer)
-        curves.assign(layer.strip, action)
-        curves.discard(old)
-        action.name = f"{NAME} {armature.name}"
-    if not stays:
-        stack.play_range(layer.strip, frames[0], frames[-1])
-    action[stack.LAYER] = {
-        "format": FORMAT,
-        "source": PurePath(motion.source.name).name,
-        "times": np.ascontiguousarray(motion.times),
-        "angles": motion.angles.ravel(),
-        "settings": json.dumps(to_plain(settings)),
-        "first_frame": first - shift,
-        "last_frame": last - shift,
-        "checksum": _checksum(layer.strip),
-    }
-    armature.update_tag(refresh={"OBJECT", "TIME"})
-    return layer
+
+def _finish(layer: Layer, keyer: Keyer, look: Array | None) -> None:
+    """Record how all of the layer was keyed."""
+    copy_chain(keyer.armature, layer.action)
+    write(
+        layer.record,
+        settings=json.dumps(to_plain(keyer.settings)),
+        first_frame=keyer.first - keyer.shift,
+        last_frame=keyer.last - keyer.shift,
+        rate=keyer.rate_hz,
+        keyed=[int(frame - keyer.shift) for frame in keyer.frames[[0, -1]]],
+        target=keyer.scene.objects.get(keyer.settings.look_at or ""),
+        look=look,
+    )
+    keyer.armature.update_tag(refresh={"OBJECT", "TIME"})
 
 
 def _place(armature: Any, scene: Any, bones: list[Any], action: Any) -> Layer:
-    """Our strip, ready to play and where nothing hides it: the old one if it can stay, or a new one with `action`."""
+    """Our strip, ready to play and where nothing hides it: the old one if it can stay, or a new one.
+
+    A new strip plays what the old one did, or else `action`.
+    """
     if layer := find_layer(armature):
         if layer.track.is_solo:
             layer.track.is_solo = False
@@ -268,18 +263,28 @@ def _place(armature: Any, scene: Any, bones: list[Any], action: Any) -> Layer:
         if len(layer.track.strips) == 1 and not any(path in paths for path, _ in hidden):
             layer.strip.blend_type = "COMBINE"
             return layer
-        _keep_if_edited(layer)
+    strip = stack.add_strip(data, NAME, layer.action if layer else action)
+    track = data.nla_tracks[-1]
+    if layer:
+        stack.set_timing(strip, stack.timing_of(layer.strip))
         stack.remove_strip(data, layer.track, layer.strip)
-    strip = stack.add_strip(data, NAME, action)
-    return Layer(data.nla_tracks[-1], strip)
+        track.name = strip.name = NAME
+    return Layer(track, strip)
 
 
-def _checksum(strip: Any) -> str:
-    keys = (curves.key_points(curve) for curve in curves.playing(strip).values())
-    return str(sum(zlib.crc32(points.data) for points in keys))
+def _play(layer: Layer, action: Any) -> None:
+    if (old := layer.action) != action:
+        _keep_if_edited(layer)
+        curves.assign(layer.strip, action)
+        curves.discard(old)
+
+
+def is_untouched(layer: Layer) -> bool:
+    """Whether keying its motion again would lose nothing."""
+    return not (layer.reshaped or "revised" in layer.record or layer.is_edited)
 
 
 def _keep_if_edited(layer: Layer) -> None:
-    if layer.action[stack.LAYER].get("checksum") != _checksum(layer.strip):
-        layer.action.name, layer.action.use_fake_user = f"{layer.action.name} edited", True
-        log.info("the layer's keys had been edited; they are kept as the action %r", layer.action.name)
+    """For an action that would go with its strip, which that of a take does not."""
+    if layer.action.users == 1 and layer.is_edited:
+        keep_edited(layer.action)

@@ -1,5 +1,6 @@
 """The keys that turn a rig's head, solved against the animation that it already has."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,13 +13,11 @@ from kineme_backend.progress import log
 from kineme_backend.retarget import gaze
 from kineme_backend.retarget.channels import Channels
 from kineme_backend.retarget.pose import Joint, end_rotation, turn_head
-from kineme_backend.retarget.reduction import reduce_keys
 from kineme_backend.retarget.settings import LayerSettings
-from kineme_backend.retarget.solving import Poses, degrees_astray, head_and_gaze, turn_eyes
+from kineme_backend.retarget.solving import Poses, degrees_astray, turn_eyes
 
 from . import curves
 from .armature import Neck, rotation_path
-from .clock import frame_rate
 from .evaluation import bone_matrices, leaving_out, posed, rotations
 from .stack import add_strip, keyed_by, live_strips
 
@@ -40,54 +39,55 @@ class Solver:
     @cached_property
     def channels(self) -> dict[str, Channels]:
         data, names = self.armature.animation_data, [joint.name for joint in (*self.neck.joints, *self.eyes)]
-        players = [*live_strips(data), data]
+        strips = [strip for track in data.nla_tracks for strip in track.strips]
+        above = live_strips(data, strips[: strips.index(self.strip) + 1])
         others = below = rotations(self.armature, self.scene, names, self.frames, [self.strip])
-        above = players[players.index(self.strip) + 1 :]
-        if curves.playing(data) or above[:-1]:
-            below = rotations(self.armature, self.scene, names, self.frames, [self.strip, *above])
+        if curves.playing(data) or above:
+            below = rotations(self.armature, self.scene, names, self.frames, [self.strip, *above, data])
         return {
             name: Channels(self.armature.pose.bones[name].rotation_mode, below[name], others[name]) for name in names
         }
 
-    def solve(self, angles: Array, weights: Array) -> dict[str, Array]:
-        """Each keyed bone's (n, k) values in the layer, for (n, 3) degrees that count by (n,) weights."""
-        under = {name: channels.rotation for name, channels in self.channels.items()}
-        look = self._look(end_rotation(self.neck.joints, under)) if self.settings.look_at else None
-        angles, sight = head_and_gaze(angles, weights, look, frame_rate(self.scene))
+    @property
+    def _under(self) -> Poses:
+        return {name: channels.rotation for name, channels in self.channels.items()}
+
+    def look(self) -> Array | None:
+        """(n, 6) degrees that turn the head and the gaze toward the target, if there is one."""
+        return np.hstack(self._look(end_rotation(self.neck.joints, self._under))) if self.settings.look_at else None
+
+    def solve(self, turns: Array) -> dict[str, Array]:
+        """Each keyed bone's (n, k) values in the layer, for (n, 6) degrees of the head and of the gaze."""
+        under, (angles, sight) = self._under, np.split(turns, 2, axis=1)
         wanted = turn_head(self.neck.joints, under, angles, self.settings.neck_share)
         if not self.neck.plain:
             wanted[self.neck.head.name] = self._corrected_head(wanted, angles)
         wanted |= turn_eyes(self.eyes, under, angles, sight)
         return {name: self.channels[name].layer_for(rotation) for name, rotation in wanted.items()}
 
-    def write(self, action: Any, layer: Poses, shift: int = 0) -> None:
-        """Key the layer's values, `shift` frames early, on every frame or on as few as the tolerance allows."""
-        if not self.settings.tolerance_deg or len(self.frames) < 3:
-            self._key(action, layer, self.frames - shift)
-            return
-        ends = np.cumsum([values.shape[1] for values in layer.values()])[:-1]
+    def astray(self, exact: Poses, rows: slice) -> Callable[[Poses], Array]:
+        """From other values for some bones on some rows, to the (n,) degrees by which they miss these."""
 
-        def by_bone(columns: Array) -> dict[str, Array]:
-            return dict(zip(layer, np.split(columns, ends, axis=1), strict=True))
+        def cut(own: Channels) -> Channels:
+            others = own.all[rows]
+            return Channels(own.mode, others if own.below is own.all else own.below[rows], others)
 
-        def error(columns: Array) -> Array:
-            return degrees_astray(self.neck.joints, self._rotations(by_bone(columns)), exact, self.neck.plain)
+        joints = self.neck.joints if self.neck.head.name in exact else ()
+        channels = {name: cut(self.channels[name]) for name in {*exact, *(joint.name for joint in joints)}}
 
-        exact = self._rotations(layer)
-        # Blender's single precision needs a little of the tolerance.
-        rows, slopes = reduce_keys(np.hstack(list(layer.values())), error, 0.99 * self.settings.tolerance_deg)
-        kept = {name: values[rows] for name, values in layer.items()}
-        self._key(action, kept, self.frames[rows] - shift, by_bone(slopes))
+        def turned(layer: Poses) -> Poses:
+            return {n: own.rotation_with(layer[n]) if n in layer else own.rotation for n, own in channels.items()}
 
-    def _rotations(self, layer: Poses) -> dict[str, Array]:
-        return {n: own.rotation_with(layer[n]) if n in layer else own.rotation for n, own in self.channels.items()}
+        wanted = turned(exact)
+        if joints:
+            return lambda layer: degrees_astray(joints, turned(layer), wanted, self.neck.plain)
+        return lambda layer: np.max([quat.degrees_between(one, wanted[n]) for n, one in turned(layer).items()], axis=0)
 
-    def _key(self, action: Any, layer: Poses, frames: Array, slopes: Poses | None = None) -> None:
+    def _key(self, action: Any, layer: Poses) -> None:
         for name, values in layer.items():
             path = rotation_path(self.armature.pose.bones[name])
             for index, column in enumerate(values.T):
-                curve = curves.new_curve(action, (path, index), name)
-                curves.set_keys(curve, frames, column, slopes[name][:, index] if slopes else None)
+                curves.set_keys(curves.new_curve(action, (path, index), name), self.frames, column)
 
     def _look(self, keyed: Array) -> tuple[Array, Array]:
         neck, target = self.neck, self.scene.objects[self.settings.look_at]
@@ -144,7 +144,7 @@ class Solver:
         below = rotations(self.armature, self.scene, list(wanted), self.frames, [self.strip, data])
         places = {name: Channels(self.channels[name].mode, below[name], self.channels[name].all) for name in wanted}
         try:
-            self._key(trial, {name: places[name].layer_for(wanted[name]) for name in wanted}, self.frames)
+            self._key(trial, {name: places[name].layer_for(wanted[name]) for name in wanted})
             heads = (
                 bone_matrices(self.armature, self.scene, [self.neck.head.name], frames, c)
                 for c in (without, with_trial)

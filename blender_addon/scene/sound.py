@@ -49,6 +49,12 @@ def _sound(strip: bpy.types.bpy_struct, first_frame: int, fps: float) -> Sound:
     )
 
 
+def sound_file(path: Path) -> Path:
+    """Where a sound that `scene_sounds` gave is now. A packed one has another place in each session."""
+    packed = () if path.exists() else (_file(sound) for sound in bpy.data.sounds if sound.packed_file)
+    return next((file for file in packed if file.name == path.name), path)
+
+
 def _file(sound: bpy.types.Sound) -> Path:
     path = Path(bpy.path.abspath(sound.filepath, library=sound.library))
     if sound.packed_file:

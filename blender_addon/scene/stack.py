@@ -22,6 +22,8 @@ HELD = "kineme_held_pose"
 """Custom properties that mark our two actions."""
 BEFORE = "kineme_stack"
 """On the armature: how its active action mixed before we came."""
+TIMING = ("action_frame_start", "action_frame_end", "scale", "repeat", "frame_start")
+AT_REST = DEFAULTS | {"location": np.zeros(3), "scale": np.ones(3)}
 NEUTRAL = {"action_blend_type": "COMBINE", "action_influence": 1.0, "action_extrapolation": "HOLD"}
 
 
@@ -60,6 +62,16 @@ def play_range(strip: Any, first: float, last: float) -> None:
     strip.frame_start_ui = first
 
 
+def timing_of(strip: Any) -> dict[str, float]:
+    """How the animator has moved, trimmed, stretched and repeated a strip."""
+    return {name: getattr(strip, name) for name in TIMING}
+
+
+def set_timing(strip: Any, timing: dict[str, float]) -> None:
+    play_range(strip, timing["action_frame_start"], timing["action_frame_end"])
+    strip.scale, strip.repeat, strip.frame_start_ui = timing["scale"], timing["repeat"], timing["frame_start"]
+
+
 def remove_strip(data: Any, track: Any, strip: Any) -> None:
     action = strip.action
     track.strips.remove(strip)
@@ -96,7 +108,7 @@ def make_room(armature: Any, scene: Any, bones: Sequence[Any], ours: Sequence[An
     if not (active and combining and live_strips(data)):
         for name, value in NEUTRAL.items():
             setattr(data, name, value)
-    _hold_pose(armature, bones, keyed, set() if combining else active, keyed_by(ours))
+    _hold_pose(armature, bones, keyed, set() if combining else active, _transforms(keyed_by(ours)))
 
 
 def _can_combine(data: Any, strips: Sequence[Any]) -> bool:
@@ -126,7 +138,12 @@ def _held_pose(armature: Any) -> dict[curves.Channel, float]:
 
 
 def _default(channel: curves.Channel) -> float:
-    return float(DEFAULTS[channel[0].rpartition(".")[2]][channel[1]])
+    return float(AT_REST[channel[0].rpartition(".")[2]][channel[1]])
+
+
+def _transforms(channels: set[curves.Channel]) -> set[curves.Channel]:
+    """The animator may have keyed anything in the layer's action."""
+    return {channel for channel in channels if channel[0].rpartition(".")[2] in AT_REST}
 
 
 def _set_pose(armature: Any, pose: dict[curves.Channel, float]) -> None:
@@ -169,7 +186,9 @@ def give_back(armature: Any, ours: set[curves.Channel]) -> None:
     data, held, pose = armature.animation_data, marked(armature, HELD), _held_pose(armature)
     keyed = set(curves.playing(data)) | keyed_by(live_strips(data, [strip for _, strip in held]))
     # Combining writes a quaternion as a whole, also where only some of its channels have keys.
-    ours = ours | {(path, index) for path, _ in keyed if path.endswith("rotation_quaternion") for index in range(4)}
+    ours = _transforms(ours) | {
+        (path, index) for path, _ in keyed if path.endswith("rotation_quaternion") for index in range(4)
+    }
     _set_pose(armature, {channel: pose.get(channel, _default(channel)) for channel in (ours | set(pose)) - keyed})
     if all(value == _default(channel) for channel, value in pose.items() if channel in keyed):
         for track, strip in held:

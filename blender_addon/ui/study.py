@@ -24,6 +24,9 @@ class KINEME_UL_sequence(bpy.types.UIList):
             layout.label(text=item.kineme, icon_value=icons(scene_model(bpy.context.scene).codebook)[item.kineme])
         except (KinemeError, KeyError):
             layout.label(text=f"{item.kineme} (not in this model)", icon="ERROR")
+        time = layout.row()
+        time.alignment = "RIGHT"
+        time.label(text=f"{item.time:.4g} s")
 
 
 class KINEME_PT_kinemes(CharacterPanel, bpy.types.Panel):
@@ -38,7 +41,10 @@ class KINEME_PT_kinemes(CharacterPanel, bpy.types.Panel):
         row.prop(context.scene.kineme, "kineme_menu", text="")
         row.operator("kineme.play_kineme", text="", icon="PLAY")
         layout.label(text="Sequence")
-        editable_list(layout, settings, "sequence", "KINEME_UL_sequence", "kineme.add_kineme", ordered=True)
+        if item := editable_list(layout, settings, "sequence", "KINEME_UL_sequence", "kineme.add_kineme", ordered=True):
+            column = self.column(align=True)
+            column.prop(item, "time")
+            column.prop(item, "size")
         layout.operator("kineme.play_sequence", icon="PLAY")
         layout.separator()
         layout.operator("kineme.replay", text="Replay Take as Kinemes", icon="COMMUNITY")

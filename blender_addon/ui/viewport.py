@@ -1,5 +1,6 @@
 """What an operator does to the windows after a person has pressed its button."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from math import radians
 
@@ -17,6 +18,16 @@ def _views() -> Iterator[bpy.types.Area]:
 def redraw() -> None:
     for area in _views():
         area.tag_redraw()
+
+
+def complain(message: str) -> None:
+    """For a refusal outside an operator, which has no reports."""
+    if bpy.app.background:
+        print(f"Kineme: {message}", file=sys.stderr)
+    else:
+        bpy.context.window_manager.popup_menu(
+            lambda menu, _: menu.layout.label(text=message), title="Kineme", icon="ERROR"
+        )
 
 
 def play_from(context: bpy.types.Context, frame: float | None = None) -> None:

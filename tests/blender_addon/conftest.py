@@ -4,6 +4,7 @@ import pytest
 from kineme_blender import models
 
 from tests.blender_addon.scene.rigs import build_rig
+from tests.blender_addon.watching import swaying_file
 
 
 @pytest.fixture
@@ -22,3 +23,10 @@ def ops(tmp_path, monkeypatch):
 def hero(ops):
     """An animator's own rig, as the active object."""
     return build_rig(bpy.context.scene, name="Hero")
+
+
+@pytest.fixture
+def sway(ops, hero, tmp_path):
+    """The file of a take of 20 s, which the hero plays on frames 1 to 481."""
+    ops.import_motion(filepath=(path := swaying_file(tmp_path / "sway.csv")), analyze=False)
+    return path

@@ -57,7 +57,7 @@ def test_everything_has_a_tooltip_and_every_change_is_an_undo_step(ops):
         described = operator.get_rna_type()
         shown = [p for p in described.properties if not p.is_hidden and p.identifier != "rna_type"]
         assert described.description and all(prop.description for prop in shown), name
-        assert ("UNDO" in operator.bl_options) == (name not in {"export_motion", "stop"})
+        assert ("UNDO" in operator.bl_options) == (name not in {"export_motion", "export_notes", "stop"})
 
 
 def test_only_adding_and_training_are_possible_without_a_character(ops):

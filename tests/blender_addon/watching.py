@@ -1,5 +1,6 @@
 """What the add-on's tests look at, and feed it."""
 
+import bpy
 import numpy as np
 import soundfile
 
@@ -24,6 +25,20 @@ def nodding_file(path, seconds=6, rate_hz=30, gap=None):
         angles[(times > gap[0]) & (times < gap[1])] = np.nan
     write_motion(HeadMotion(times, angles), path)
     return str(path)
+
+
+def swaying_file(path, seconds=20, rate_hz=24, start_s=0.0, pace=1.0):
+    times = np.arange(seconds * rate_hz + 1) / rate_hz
+    angles = [5, 9, 3] * np.sin(pace * times[:, None] * [4.1, 2.3, 3.2] + [0.5, 1, 2]) + 2 * np.sin(times)[:, None]
+    write_motion(HeadMotion(start_s + times, angles), path)
+    return str(path)
+
+
+def reopened(path, name="Hero"):
+    """The character, after saving the file and opening it again."""
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    return bpy.data.objects[name, None]
 
 
 def speech_file(path, silent_s=0.0, seconds=3.0):

@@ -67,6 +67,7 @@ def test_a_directed_character(folder, answers, open_rig):
     (rig, scene), expected = open_rig(folder / "directed.blend"), answers["blend"]
     from kineme_blender.scene.labels import read_labels
     from kineme_blender.scene.layer import refresh_layer
+    from kineme_blender.scene.renamed_kinemes import RENAMED_KINEMES
 
     def noses():
         return [(scene.frame_set(frame), rig.pose.bones["head"].z_axis[:])[1] for frame in range(5, 97, 7)]
@@ -75,7 +76,8 @@ def test_a_directed_character(folder, answers, open_rig):
     cues = [(cue.emotion, cue.frame_start, cue.frame_end) for cue in rig.kineme.cues]
     assert cues == [("joy", 1, 40), ("sadness", 41, 96)] and rig.kineme.cues[0].intensity == 1.5
     assert [(cue.kind, cue.frame, cue.size, cue.repeats) for cue in rig.kineme.gestures] == [("turn-right", 30, 1.5, 2)]
-    assert [item.kineme for item in rig.kineme.sequence] == [expected["sequence"]]
+    name = RENAMED_KINEMES[expected["sequence"]] if folder.name == "0.1" else expected["sequence"]
+    assert [item.kineme for item in rig.kineme.sequence] == [name]
     for tier, spans in expected["labels"].items():
         assert [list(astuple(span)[:3]) for span in getattr(read_labels(rig), tier)] == spans
     np.testing.assert_allclose(noses(), expected["noses"], atol=2e-4)
@@ -94,7 +96,31 @@ def test_an_analysed_character(open_rig):
         return -(head.matrix @ head.bone.matrix_local.inverted())[2][1]
 
     assert read_labels(rig).at(5) == {"movements": Span(3, 12, "nod", 0.5)}
+    assert len(rig.kineme.takes) == 1 and rig.kineme.take
     refresh_layer(rig, scene)
     assert nose_height() == pytest.approx(0.5, abs=1e-3)
     remove_layer(rig)
     assert nose_height() == pytest.approx(0, abs=1e-3)
+
+
+def test_a_layer_is_a_take_that_takes_notes(folder, answers, open_rig):
+    import bpy
+
+    rig, scene = open_rig(folder / "directed.blend")
+    from kineme_blender.scene.labels import read_labels
+
+    def noses():
+        return np.array([(scene.frame_set(frame), rig.pose.bones["head"].z_axis[:])[1] for frame in range(5, 97, 7)])
+
+    labels, before = read_labels(rig), noses()
+    assert rig.kineme.take.version.startswith(folder.name) and rig.kineme.sequence[0].is_property_set("time")
+    bpy.ops.kineme.add_note(kind="HIT", frame_start=82)
+    change = np.abs(noses() - before).max(axis=1)
+    assert change[:8].max() < 1e-6 and change[11] > 0.01
+    bpy.ops.kineme.remove_note()
+    np.testing.assert_allclose(noses(), answers["blend"]["noses"], atol=2e-4)
+    assert read_labels(rig) == labels
+    bpy.ops.kineme.generate()
+    bpy.ops.kineme.switch_take()
+    np.testing.assert_allclose(noses(), answers["blend"]["noses"], atol=2e-4)
+    assert read_labels(rig) == labels

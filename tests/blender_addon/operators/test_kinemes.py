@@ -31,16 +31,20 @@ def test_one_kineme_plays_on_the_character_until_that_has_motion_to_lose(ops, he
     assert turn(find_stand_in(hero), 1, 24) > 3 and np.array_equal(played(hero), own)
 
 
-def test_a_sequence_plays_in_its_order(ops, hero):
-    for name in LEFT, LEFT, RIGHT, RIGHT, LEFT:
+def test_a_sequence_plays_in_its_order_at_its_times_and_sizes(ops, hero):
+    for name in LEFT, RIGHT, LEFT:
         ops.add_kineme(kineme=name)
     ops.remove_item(items="sequence")
+    assert [item.time for item in hero.kineme.sequence] == [0, 1]
+    hero.kineme.sequence[1].time = 4
     ops.play_sequence()
-    assert turn(hero, 1, 28) > 3 and turn(hero, 32, 58) < -3
-    for index in 2, 3:
-        ops.move_item(items="sequence", index=index, by=-2)
+    left, right = turn(hero, 1, 25), turn(hero, 97, 121)
+    assert left > 8 and right < -8
+    hero.kineme.sequence[1].size = 0.5
+    ops.move_item(items="sequence", index=1, by=-1)
     ops.play_sequence()
-    assert turn(hero, 1, 28) < -3 and turn(hero, 32, 58) > 3
+    assert turn(hero, 1, 25) < -3 and turn(hero, 97, 121) > 8
+    assert turn(hero, 1, 25) == pytest.approx(right / 2, abs=4)
     with pytest.raises(RuntimeError, match="no kineme 'somersault'"):
         ops.add_kineme(kineme="somersault")
 

@@ -20,6 +20,8 @@ def changes(ops, hero, tmp_path):
         ops.refresh,
         ops.play_sequence,
         ops.remove_layer,
+        ops.remove_take,
+        lambda: ops.add_note(kind="HIT"),
         lambda: ops.redo_range(frame_start=10, frame_end=50),
         lambda: ops.import_motion(filepath=take),
     ]
@@ -41,7 +43,7 @@ def test_a_locked_layer_stays(ops, hero, changes):
 @pytest.mark.parametrize("newer", ["layer", "labels"])
 def test_data_of_a_newer_version_is_refused_by_name_and_saved_whole(ops, hero, changes, tmp_path, newer):
     record, labels = find_layer(hero).action["kineme_layer"], hero.kineme.labels
-    record["format"], record["notes"] = 1 + (newer == "layer"), "from the future"
+    record["format"], record["notes"] = 2 + (newer == "layer"), "from the future"
     labels.version, labels.json = 1 + (newer == "labels"), '{"from": "the future"}'
     for change in *changes, ops.analyze, ops.clear_labels, ops.mute_layer, ops.play_kineme, ops.add_cue:
         with pytest.raises(RuntimeError, match=r"Hero.* made by a newer Kineme"):

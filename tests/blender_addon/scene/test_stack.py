@@ -205,12 +205,12 @@ def test_generating_again_replaces_only_our_strip(scene):
     assert len(bpy.data.actions) == 3
 
 
-def test_edited_keys_are_kept_in_their_own_action(scene):
+def test_edited_keys_of_a_layer_that_is_no_take_are_kept_in_their_own_action(scene):
     rig = build_rig(scene)
     layer = apply_motion(rig, swaying(), scene)
     edited = layer.action
     next(iter(curves.playing(layer.strip).values())).keyframe_points[3].co.y = 0.5
-    refresh_layer(rig, scene)
+    apply_motion(rig, swaying(), scene)
     assert edited.use_fake_user and edited.name.endswith("edited")
     assert degrees_off(turned(rig), swaying()) < 0.01
 
@@ -305,7 +305,7 @@ def test_a_layer_from_a_newer_version_is_refused_by_name(scene):
     ):
         with pytest.raises(KinemeError, match="Kineme Rig: was made by a newer Kineme"):
             change()
-    assert find_layer(rig).action["kineme_layer"]["format"] == 2
+    assert find_layer(rig).action["kineme_layer"]["format"] == 3
 
 
 @pytest.mark.parametrize("mode", ["QUATERNION", "XYZ"])

@@ -6,7 +6,8 @@ import bpy
 import numpy as np
 import pytest
 from kineme_blender import registration
-from kineme_blender.ui import common
+from kineme_blender.controls import NOTE_KINDS
+from kineme_blender.ui import common, takes
 from kineme_blender.ui.thumbnails import thumbnail
 
 CALLS = bpy.types.UILayout.bl_rna.functions
@@ -25,7 +26,7 @@ class Layout:
             if name in {"prop", "prop_search", "template_icon_view"}:
                 getattr(args[0], args[1])
                 assert args[0].bl_rna.properties[args[1]].description
-            if name == "operator":
+            if name in {"operator", "operator_menu_enum"}:
                 getattr(bpy.ops.kineme, args[0].removeprefix("kineme.")).get_rna_type()
             self.seen += [item for item in (*args, options.get("text")) if isinstance(item, str)]
             return SimpleNamespace() if name == "operator" else self
@@ -45,8 +46,10 @@ def sidebar(ops, monkeypatch):
         layout = Layout()
         for panel in registration.CLASSES:
             if issubclass(panel, bpy.types.Panel) and getattr(panel, "poll", bool)(bpy.context):
-                own = {name: value for name, value in vars(panel).items() if name in {"draw", "fill"}}
+                own = {name: value for name, value in vars(panel).items() if name in {"draw", "fill", "fields"}}
                 type("Drawn", panel.__bases__[:1], own | {"layout": layout})().draw(bpy.context)
+        if "KINEME_MT_notes" in layout.seen:
+            takes.KINEME_MT_notes.draw(SimpleNamespace(layout=layout), bpy.context)
         return layout.seen
 
     return draw
@@ -65,11 +68,28 @@ def test_every_operator_and_control_is_in_a_panel(ops, hero, sidebar):
     settings.blend_with, settings.look_at, settings.custom_range, settings.marker_gestures = "joy", "Hero", True, True
     for settings.timeline, settings.dialogue in ("LIST", "SCENE"), ("FILE", "FILE"), ("MARKERS", "NONE"):
         seen |= set(sidebar())
+    for kind, *_ in NOTE_KINDS:
+        ops.add_note(kind=kind)
+        seen |= set(sidebar())
     assert {"head", "neck1", "chest"} <= seen
     assert {f"kineme.{name}" for name in dir(ops)} - seen == {"kineme.stop"}
-    behind_menus = {"emotion", "blend_with"}
-    bookkeeping = {"rna_type", "name", "labels", "stand_in_for", "imported_from", "auditioning"}
+    behind_menus = {"emotion", "blend_with", "look_at"}
+    bookkeeping = {"rna_type", "name", "labels", "stand_in_for", "imported_from", "auditioning", "previous_take"}
     assert set(settings.bl_rna.properties.keys()) - seen == behind_menus | bookkeeping
+    unseen = set(settings.take.notes[0].bl_rna.properties.keys()) - seen - {"rna_type", "name"}
+    assert unseen == {"start", "end", "mute", "emotion", "kineme", "direction", "marker", "problem"}
+
+
+def test_the_lists_name_each_take_and_note(ops, hero, sidebar):
+    ops.generate(emotion="joy", seed=3, tempo=1.5)
+    ops.add_note(label="scale 1 0.3 0", frame_start=10, frame_end=30)
+    ops.add_note(label="turn left x2", frame_start=50)
+    layout, take = Layout(), hero.kineme.take
+    takes.KINEME_UL_takes.draw_item(None, None, layout, None, take, 0, None, "")
+    for note in take.notes:
+        takes.KINEME_UL_notes.draw_item(None, None, layout, None, note, 0, None, "")
+    assert {"2 notes", "Scale 1 0.3 0", "10\N{EN DASH}30", "Turn Left x2", "50"} <= set(layout.seen)
+    assert "emotion: joy, intensity: 2, seed: 3, tempo: 1.5" in " ".join(sidebar())
 
 
 def test_a_missing_model_and_a_headless_rig_are_explained(ops, sidebar):
