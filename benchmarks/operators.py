@@ -62,8 +62,8 @@ def note_times(tolerance: float, polished: bool) -> dict[str, float]:
     for number in range(20):
         ops.add_note(label=labels[number % len(labels)], frame_start=200 + 300 * number)
     frames = range(7000, 14_000, 700)
-    for curve in curves_of(armature.kineme.take.action).values() if polished else ():
-        for frame in frames:
+    for (path, _), curve in curves_of(armature.kineme.take.action).items():
+        for frame in frames if polished and '"head"' in path else ():
             curve.keyframe_points.insert(frame + 10, curve.evaluate(frame + 10) + 0.01)
 
     def median(work: Callable[[int], object], undo: Callable[[], object] = lambda: None) -> float:
@@ -94,7 +94,7 @@ def main() -> None:
     notes = [note_times(tolerance, polished) for tolerance in (0, 0.5) for polished in (False, True)]
     rows = [(name, short[name], long[name]) for name in short]
     table("Operators on the shipped character", ["bpy.ops.kineme", "10 s take, ms", "10 min take, ms"], rows)
-    header = ["A note, ms", "Every frame keyed", "and over edited keys", "Simplify 0.5", "and over edited keys"]
+    header = ["A note, ms", "Every frame keyed", "over edited head keys", "Simplify 0.5", "over edited head keys"]
     table("Notes on a 10-minute take", header, [(name, *(times[name] for times in notes)) for name in notes[0]])
     table("The overlay", ["Take, s", "Labels", "ms a redraw"], overlay)
 

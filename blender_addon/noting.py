@@ -23,7 +23,7 @@ from .models import scene_model
 from .relabelling import relabelled
 from .revising import Listed, Revised, Sources, read_direction, revise
 from .scene.labels import clear_labels, kept_labels, show_labels
-from .scene.layer import Layer, find_layer, revise_layer
+from .scene.layer import Layer, find_layer, revise_layer, still_tweaking
 from .scene.markers import own_markers
 from .scene.notes import LASTING, fields_of, frame_of, read_note, set_fields, set_frame, take_of
 from .scene.record import read, write
@@ -82,9 +82,9 @@ def follow_notes(armature: bpy.types.Object, scene: bpy.types.Scene, required: I
         raise KinemeError(f"{describe(read_note(take.notes[failed[0]], layer))}: {revised.problems[failed[0]]}")
     zero_s = layer.record["times"][0]
     marks = [note for note, _ in revised.applied if isinstance(note, Pose | Hit)]
-    layer = revise_layer(
-        armature, scene, revised.angles, [t - zero_s for note in marks for t in (note.start, note.end)]
-    )
+    exact_s = [time - zero_s for note in marks for time in (note.start, note.end)]
+    with still_tweaking(armature):
+        layer = revise_layer(armature, scene, revised.angles, exact_s)
     write(layer.record, results=revised.results or None)
     for place, item in enumerate(take.notes):
         item.problem = revised.problems.get(place, "")
@@ -121,7 +121,8 @@ def after_edit(item: Any, scene: bpy.types.Scene) -> None:
 
 
 def switch_take(armature: bpy.types.Object, scene: bpy.types.Scene, take: Any) -> None:
-    layer = play_take(armature, scene, take)
+    with still_tweaking(armature):
+        layer = play_take(armature, scene, take)
     revised = _revised(layer, current_take(armature), scene)
     # A script may have edited its notes while another take played.
     if revised.angles.tobytes() != layer.motion.angles.tobytes():

@@ -18,7 +18,7 @@ from .noting import follow_notes, relabel
 from .revising import direction_text
 from .scene.clock import to_frames
 from .scene.labels import Labels, clear_labels, keep_labels, show_labels, write_labels
-from .scene.layer import Layer, apply_motion, find_layer, is_untouched, own_layer, refresh_layer
+from .scene.layer import Layer, apply_motion, find_layer, is_untouched, own_layer, refresh_layer, still_tweaking
 from .scene.takes import add_take, current_take, delete_take, put_aside
 
 
@@ -107,7 +107,8 @@ def refresh(armature: bpy.types.Object, scene: bpy.types.Scene, keying: Any) -> 
     layer = find_layer(armature)
     assert layer
     muted = layer.muted
-    layer = refresh_layer(armature, scene, layer_settings(keying, layer.start_frame))
+    with still_tweaking(armature):
+        layer = refresh_layer(armature, scene, layer_settings(keying, layer.start_frame))
     if not muted and (take := current_take(armature)) and any(note.problem for note in take.notes):
         follow_notes(armature, scene)
     elif armature.kineme.labels.on_layer and "labels" in layer.record:

@@ -58,6 +58,7 @@ class AddNote(Noting, Stretch, OnNotes, bpy.types.Operator):
         from kineme_backend.synthesis.notes.parsing import parse_label
 
         from ..noting import LENGTH_S, add_notes, meet_pose
+        from ..revising import read_direction
         from ..scene.layer import find_layer
         from ..scene.notes import LASTING, fields_of
         from ..scene.sampling import head_now
@@ -83,8 +84,12 @@ class AddNote(Noting, Stretch, OnNotes, bpy.types.Operator):
         fields |= {"start": start, "end": layer.time_at(self.frame_end) if self.given("frame_end") else usual_end}
         if posed is not None:
             fields["pose"] = motion[motion.present].at([start]).angles[0]
-        if kind == "REDO" and self.by_hand and not take.direction:
-            fields.setdefault("emotion", armature.kineme.emotion)
+        if kind == "REDO" and self.by_hand:
+            # The fields start from what the take was generated with, or else from the Generate panel.
+            if not take.direction:
+                fields = {"emotion": armature.kineme.emotion, "intensity": armature.kineme.intensity} | fields
+            elif not (direction := read_direction(take.direction)[0]).timeline:
+                fields.setdefault("intensity", direction.intensity)
         item = add_notes(armature, scene, [fields])
         if posed is not None:
             meet_pose(armature, scene, item, self.frame_start, posed)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -48,12 +48,8 @@ class Keyer:
     shift: int = 0
 
     @cached_property
-    def _eased(self) -> tuple[Array, Array]:
-        return eased_frames(self.first, self.last, self.shown, self.rate_hz)
-
-    @property
     def frames(self) -> Array:
-        return self._eased[0]
+        return eased_frames(self.first, self.last, self.shown, self.rate_hz)[0]
 
     @cached_property
     def neck(self) -> Neck:
@@ -96,9 +92,10 @@ class Keyer:
 
     def turns(self, motion: HeadMotion, look: Array | None) -> Array:
         """(n, 6) degrees for the head and for the gaze."""
-        angles = angles_at(motion, motion.times[0] + (self.frames - self.first) / self.rate_hz)
-        toward = None if look is None else (look[:, :3], look[:, 3:])
-        return np.hstack(head_and_gaze(angles, self._eased[1], toward, self.rate_hz))
+        timing = self.first, self.last, self.shown, self.rate_hz
+        return _turns(
+            motion.times.tobytes(), motion.angles.tobytes(), None if look is None else look.tobytes(), *timing
+        )
 
     def _columns(self, layer: Poses) -> list[Array]:
         return [np.hstack([layer[bone.name] for bone in group]) for group in self.bones]
@@ -159,6 +156,19 @@ class Keyer:
             values[kept[rows]] = part.solved[rows][kept[rows]]
             found.append(part.revised(rows, values, partial(self._error, solver, bones, allowed)))
         return found
+
+
+@lru_cache(maxsize=3)
+def _turns(
+    times: bytes, angles: bytes, look: bytes | None, first: int, last: int, shown: tuple[int, int], rate_hz: float
+) -> Array:
+    """Kept, since an edit of a note needs those without notes and those of the edit before it."""
+    motion = HeadMotion(np.frombuffer(times), np.frombuffer(angles).reshape(-1, 3))
+    frames, weights = eased_frames(first, last, shown, rate_hz)
+    turns = None if look is None else np.frombuffer(look).reshape(-1, 6)
+    toward = None if turns is None else (turns[:, :3], turns[:, 3:])
+    played = angles_at(motion, motion.times[0] + (frames - first) / rate_hz)
+    return np.hstack(head_and_gaze(played, weights, toward, rate_hz))
 
 
 def _width(bone: Any) -> int:

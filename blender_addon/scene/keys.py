@@ -26,7 +26,7 @@ _NAMES = {name: {code: choice for choice, code in codes.items()} for name, codes
 LINEAR, BEZIER = (_CODES["interpolation"][name] for name in ("LINEAR", "BEZIER"))
 FREE, ALIGNED, CLAMPED = (_CODES["handle_left_type"][name] for name in ("FREE", "ALIGNED", "AUTO_CLAMPED"))
 SAME_FRAME, SAME_VALUE = 0.005, 1e-6
-ONE_BY_ONE = 30
+ONE_BY_ONE = 16
 """Blender gets or sets this many keys in bulk in the time that one takes alone, but then only a whole curve's."""
 
 
@@ -37,9 +37,10 @@ def make_keys(frames: Array, values: Array, slopes: Array | None = None) -> Arra
     keys[:, INTERPOLATION : RIGHT_TYPE + 1] = LINEAR, CLAMPED, CLAMPED
     if slopes is not None:
         keys[:, INTERPOLATION : RIGHT_TYPE + 1] = BEZIER, ALIGNED, ALIGNED
-        thirds = np.pad(np.diff(frames) / 3, 1, mode="edge")
+        thirds = (frames[1:] - frames[:-1]) / 3
+        thirds = np.concatenate([thirds[:1], thirds, thirds[-1:]])
         for side, reach in (LEFT, -thirds[:-1]), (RIGHT, thirds[1:]):
-            keys[:, side] = np.c_[frames + reach, values + reach * slopes]
+            keys[:, side.start], keys[:, side.start + 1] = frames + reach, values + reach * slopes
     return keys
 
 

@@ -1,6 +1,7 @@
 """A character's labels, kept on its armature so that they are saved, undone and duplicated with it."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -18,6 +19,8 @@ from .strip import Layer, find_layer, newer_layer
 VERSION = 1
 TIERS = ("emotions", "kinemes", "movements")
 REMEMBERED = 16
+OVERLAPPING = 8
+"""Directed gestures can overlap, but not by more than this many."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,10 @@ def spliced(spans: Sequence[Span], new: Sequence[Span], start: float, end: float
             if s.end > low + 1e-6 and s.start < high - 1e-6
         ]
 
-    return cut(spans, -inf, start) + cut(new, start, end) + cut(spans, end, inf)
+    last = bisect_left(spans, end, key=lambda span: span.start)
+    first = max(bisect_left(spans, start, key=lambda span: span.start) - OVERLAPPING, 0)
+    near = spans[first:last]
+    return [*spans[:first], *cut(near, -inf, start), *cut(new, start, end), *cut(near, end, inf), *spans[last:]]
 
 
 def newer_data(armature: bpy.types.Object) -> str | None:

@@ -1,7 +1,8 @@
 """Putting a head motion on an armature as its own NLA layer, keying that again, and taking it away."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
@@ -139,12 +140,13 @@ def revise_layer(armature: Any, scene: Any, angles: Array, exact_s: Sequence[flo
         raise KinemeError(reason)
     layer = own_layer(armature, scene)
     keyer = layer.keyer(scene)
-    if [part.channels for part in stored_keys(layer.action, layer.record)[0]] != keyer.channels:
+    old, polished = stored_keys(layer.action, layer.record)
+    if [part.channels for part in old] != keyer.channels:
         log.info("%s: the rig has changed since the layer was keyed, so all of it is keyed again", armature.name)
         layer = refresh_layer(armature, scene)
-        keyer = layer.keyer(scene)
+        keyer, (old, polished) = layer.keyer(scene), stored_keys(layer.action, layer.record)
     layer = _place(armature, scene, keyer.all_bones, layer.action)
-    record, original, (old, polished) = layer.record, layer.original, stored_keys(layer.action, layer.record)
+    record, original = layer.record, layer.original
     look, allowed = read(record, "look"), keyer.allowed(exact_s, polished)
     turns = (keyer.turns(motion, look) for motion in (original, layer.motion, replace(original, angles=angles)))
     plain, before, after = turns
@@ -181,6 +183,18 @@ def own_layer(armature: Any, scene: Any) -> Layer:
             take.action = layer.action
     upgrade_layer(layer, scene)
     return layer
+
+
+@contextmanager
+def still_tweaking(armature: Any) -> Iterator[None]:
+    """Keying leaves the NLA's tweak mode. Go back to it if it was on the layer, whose curves are then on show."""
+    data, layer = armature.animation_data, find_layer(armature)
+    tweaking = layer and data.use_tweak_mode and data.action == layer.action
+    try:
+        yield
+    finally:
+        if tweaking and (layer := find_layer(armature)) and (layer.strip.active or layer.strip.select):
+            data.use_tweak_mode = True
 
 
 def mute_layer(armature: Any, muted: bool = True) -> None:

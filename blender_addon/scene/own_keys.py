@@ -5,11 +5,11 @@ Simplified keys are the rows of an (m, 1 + 2k) array: the frame, k values and k 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from kineme_backend.core.arrays import Array, runs
-from kineme_backend.retarget.reduction import reduce_rows
 
 from .curves import Channel
 from .keys import FRAME, SAME_VALUE, make_keys
@@ -22,8 +22,8 @@ Error = Callable[[Array], Array]
 
 def keys_at(keys: Array, frames: Array) -> Array:
     """Simplified keys on other frames, which lie on the same curves."""
-    known, (values, slopes) = keys[:, 0], np.split(keys[:, 1:], 2, axis=1)
-    before = np.clip(np.searchsorted(known, frames, "right") - 1, 0, len(keys) - 2)
+    known, values, slopes = keys[:, 0], keys[:, 1 : 1 + keys.shape[1] // 2], keys[:, 1 + keys.shape[1] // 2 :]
+    before = np.searchsorted(known[1:-1], frames, "right")
     length = (known[before + 1] - known[before])[:, None]
     t = np.clip((frames - known[before])[:, None] / length, 0, 1)
     rise, leaving, arriving = values[before + 1] - values[before], slopes[before], slopes[before + 1]
@@ -38,9 +38,21 @@ def key_each(frames: Array, values: Array) -> Array:
 
 
 def fewest(keys: Array, error: Error) -> Array:
-    """As few of these keys as the error allows, with the first and the last."""
-    values = slice(1, 1 + keys.shape[1] // 2)
-    return np.asarray(keys[reduce_rows(len(keys), lambda rows: error(keys_at(keys[rows], keys[:, 0])[:, values]), 1)])
+    """Few of these keys, with the first and the last. One is added to each segment that strays, until none does.
+
+    The backend's `reduce_keys` finds fewer, but it cannot keep to given ends, and takes too long for a live edit.
+    """
+    rows = np.array([0, len(keys) - 1])
+    while True:
+        errors = error(keys_at(keys[rows], keys[:, 0])[:, 1 : 1 + keys.shape[1] // 2])
+        errors[rows] = 0
+        further = []
+        for first, last in pairwise(rows.tolist()):
+            if errors[worst := first + int(errors[first:last].argmax())] > 1:
+                further.append(min(max(worst, first + (last - first) // 4), last - (last - first) // 4))
+        if not further:
+            return np.asarray(keys[rows])
+        rows = np.sort(np.append(rows, further))
 
 
 def stretches(mask: Array, near: int) -> list[tuple[int, int]]:
@@ -84,10 +96,9 @@ class Part:
             rise = values[np.minimum(before + 1, len(values) - 1)] - values[before]
             keys = make_keys(self.first + rows, values[before] + (rows - before).clip(0, 1) * rise)
         else:
-            own = self.keys[:, [0, 1 + column, 1 + column + len(self.channels)]]
-            start, stop = np.searchsorted(own[:, 0], [low - self.first, high - self.first])
-            own = own[max(start - 2, 0) : stop + 2]
-            rows, values, slopes = keys_at(own, np.union1d(own[:, 0], further)).T
+            start, stop = np.searchsorted(self.keys[:, 0], [low - self.first, high - self.first])
+            own = self.keys[max(start - 2, 0) : stop + 2, [0, 1 + column, 1 + column + len(self.channels)]]
+            rows, values, slopes = (keys_at(own, np.union1d(own[:, 0], further)) if len(cuts) else own).T
             keys = make_keys(self.first + rows, values, slopes)
         return np.asarray(keys[(low <= keys[:, FRAME]) & (keys[:, FRAME] <= high)])
 

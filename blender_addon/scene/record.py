@@ -12,14 +12,11 @@ has no `checksum`, and adds these:
     take, labels       which of the character's takes this is, and its labels before the latest notes
 """
 
-from dataclasses import fields
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 import numpy as np
-
-from kineme_backend.core.arrays import Array
 
 from .curves import Channel
 from .own_keys import Part
@@ -27,6 +24,7 @@ from .polish import Polish
 
 FORMAT = 2
 Polished = dict[Channel, list[Polish]]
+_ARRAYS = ("keys", "under", "shown")
 
 
 @cache
@@ -77,40 +75,29 @@ def _channel(name: str) -> Channel:
     return path, int(index)
 
 
-def _values(item: Any) -> dict[str, Any]:
-    return {field.name: getattr(item, field.name) for field in fields(item)}
-
-
-def _in_order(group: dict[str, Any] | None) -> list[Any]:
-    return [group[str(number)] for number in range(len(group))] if group else []
-
-
-def _numbered(items: list[Any]) -> dict[str, Any]:
-    return {str(number): item for number, item in enumerate(items)}
-
-
 def read_keyed(record: Any) -> tuple[list[Part], Polished]:
     parts = [
         Part(**{"solved": part["plain"]} | part | {"channels": tuple(map(_channel, part["channels"].split("\n")))})
-        for part in _in_order(read(record, "parts"))
+        for _, part in sorted((read(record, "parts") or {}).items())
     ]
     polished: Polished = {}
-    for one in _in_order(read(record, "polish")):
-        polished.setdefault(_channel(one.pop("channel")), []).append(Polish(**{"shown": one["keys"]} | one))
+    if stored := read(record, "polish"):
+        table = stored["table"]
+        arrays = [np.split(stored[name], table[:-1, 2 + i].cumsum().astype(int)) for i, name in enumerate(_ARRAYS)]
+        for name, (start, end), keys, under, shown in zip(
+            stored["channels"].split("\n"), table[:, :2].tolist(), *arrays, strict=True
+        ):
+            polished.setdefault(_channel(name), []).append(Polish(start, end, keys, under, shown))
     return parts, polished
 
 
 def write_keyed(record: Any, parts: list[Part], polished: Polished) -> None:
-    def unless(values: Array, same: Array) -> Array | None:
-        return None if values is same else values
-
-    own = [
-        _values(part) | {"channels": "\n".join(map(_name, part.channels)), "solved": unless(part.solved, part.plain)}
-        for part in parts
-    ]
-    edits = [
-        _values(one) | {"channel": _name(channel), "shown": unless(one.shown, one.keys)}
-        for channel, polish in polished.items()
-        for one in polish
-    ]
-    write(record, parts=_numbered(own), polish=_numbered(edits))
+    """All the polish is stored in a few arrays, with a table of each one's start, end and lengths."""
+    own = [vars(part) | {"channels": "\n".join(map(_name, part.channels))} for part in parts]
+    own = [part | {"solved": None} if part["solved"] is part["plain"] else part for part in own]
+    write(record, parts={str(number): part for number, part in enumerate(own)}, polish=None)
+    if edits := [one for polish in polished.values() for one in polish]:
+        stored: dict[str, Any] = {name: np.concatenate([getattr(one, name) for one in edits]) for name in _ARRAYS}
+        stored["table"] = np.array([(one.start, one.end, *(len(getattr(one, n)) for n in _ARRAYS)) for one in edits])
+        stored["channels"] = "\n".join(_name(channel) for channel, polish in polished.items() for _ in polish)
+        write(record, polish=stored)

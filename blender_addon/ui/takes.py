@@ -20,7 +20,7 @@ class KINEME_UL_takes(bpy.types.UIList):
         layout.prop(item, "name", text="", emboss=False, icon="ACTION" if item.action else "ERROR")
         if count := len(item.notes):
             right = layout.row()
-            right.alignment, right.active = "RIGHT", False
+            right.alignment = "RIGHT"
             right.label(text=f"{count} note{'s' * (count > 1)}")
 
 
@@ -55,7 +55,7 @@ class KINEME_PT_origin(WithTakes, bpy.types.Panel):
 
     def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         if take := armature.kineme.take:
-            paragraph(self.layout, f"Kineme {take.version}" + f" and the model {take.model}" * bool(take.model))
+            paragraph(self.layout, f"Kineme {take.version}" + f", model: {take.model}" * bool(take.model))
             if take.direction:
                 paragraph(self.layout, _summary(json.loads(take.direction)))
 
@@ -124,7 +124,7 @@ class KINEME_PT_notes(WithTakes, bpy.types.Panel):
         listed = row.column()
         listed.enabled = not reason
         listed.template_list(
-            "KINEME_UL_notes", "", take, "notes", take, "notes_index", rows=max(min(len(take.notes), 6), 3)
+            "KINEME_UL_notes", "", take, "notes", take, "notes_index", rows=6 if len(take.notes) > 1 else 3
         )
         buttons = row.column(align=True)
         buttons.operator_menu_enum("kineme.add_note", "kind", text="", icon="ADD")

@@ -30,7 +30,7 @@ def write_takes(folder: Path) -> None:
         write_motion(generate(Direction(emotion, seconds=20, seed=seed)).motion, folder / f"takes/{emotion}/{seed}.csv")
 
 
-TOURS = {"tutorial": write_line, "panels": write_takes}
+TOURS = {"tutorial": write_line, "panels": write_takes, "notes": lambda _folder: None}
 """The modules of this package that have a `tour`, and what writes the files that each one opens."""
 
 
@@ -58,7 +58,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m tools.screenshots", description=__doc__)
     parser.add_argument("--blender", default="blender", help="a Blender with a window")
     parser.add_argument("--zip", type=Path, required=True, help="the extension, built for that Blender")
-    parser.add_argument("--only", choices=list(TOURS), help="docs/tutorial-animator.md or docs/animators.md alone")
+    parser.add_argument("--only", choices=list(TOURS), help="one tour alone")
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "docs/images", help="default: docs/images")
     options = parser.parse_args()
     options.output.mkdir(parents=True, exist_ok=True)

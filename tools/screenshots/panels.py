@@ -46,6 +46,7 @@ def redo_and_undo(ui: Window) -> Steps:
     yield from ui.point("HUD", 0.7, 42)
     yield from ui.press("WHEELUPMOUSE", ctrl=True)
     yield from ui.until("the redo panel changes the emotion", lambda: character().kineme.emotion != "neutral", 10)
+    yield from ui.until("and adds no take", lambda: len(character().kineme.takes) == 1, 0)
     yield from ui.pause_at(84)
     yield from ui.until("and so the pose", lambda: head_pose() != before, 0)
     yield from ui.picture()

@@ -12,23 +12,25 @@ from .window import Steps, Window, character
 
 FIELD = 0.62
 """How far across the sidebar a field is."""
-EMOTION, SEED, GENERATE, DIALOGUE, GESTURES, REDO = 255, 301, 354, 442, 468, 494
+HEADING, EMOTION, SEED, GENERATE, DIALOGUE, SECOND_TAKE = 224, 255, 301, 354, 442, 578
 """Where these are once the character has a layer, with the sections above them closed."""
+ADD_NOTE, REPEATS, NOTE_END, SECOND_NOTE = 435, 571, 608, 462
+"""Where these are with three takes, and the Generate panel closed."""
 LAYER_ROW = 26
 NOD_FRAME, REDO_START, REDO_END = 150, 60, 120
 
 
-def head_path(rig: bpy.types.Object, first: int = 1) -> np.ndarray:
-    """(250, 3): the direction in which the head points up, on each frame."""
+def head_path(rig: bpy.types.Object, first: int = 1, count: int = 250) -> np.ndarray:
+    """(count, 3): the direction in which the head points up, on each frame."""
     path = []
-    for frame in range(first, first + 250):
+    for frame in range(first, first + count):
         bpy.context.scene.frame_set(frame)
         path.append(tuple((rig.matrix_world @ rig.pose.bones["head"].matrix).col[1].xyz.normalized()))
     return np.array(path)
 
 
 def changed_frames(before: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(np.abs(head_path(character()) - before).max(axis=1) > 1e-4) + 1
+    return np.flatnonzero(np.abs(head_path(character(), count=len(before)) - before).max(axis=1) > 1e-4) + 1
 
 
 def play_by(ui: Window, button: int, across: float = 0.5) -> Steps:
@@ -101,38 +103,42 @@ def feeling(ui: Window) -> Steps:
     yield from ui.choose(FIELD, EMOTION, "J")
     yield from play_by(ui, GENERATE)
     yield from ui.until("joy moves otherwise", lambda: len(changed_frames(neutral)) > 200, 0)
-    yield from picture(ui, "emotion", 70)
     first_take = head_path(character())
     yield from play_by(ui, SEED, across=0.81)
     yield from ui.until("the arrows give another take", lambda: len(changed_frames(first_take)) > 200, 0)
-    yield from ui.enter(FIELD, SEED, 0)
-    yield from play_by(ui, GENERATE)
-    yield from ui.until("its seed gives the first take back", lambda: not len(changed_frames(first_take)), 0)
+    yield from ui.click("UI", 0.5, SECOND_TAKE)
+    yield from ui.until("the list gives the first one back", lambda: not len(changed_frames(first_take)), 0)
+    yield from picture(ui, "emotion", 70)
 
 
 def nodding(ui: Window) -> Steps:
+    before = head_path(character())
     yield from ui.pause_at(NOD_FRAME)
-    yield from ui.click("UI", 0.3, GESTURES)
-    yield from ui.click("UI", 0.81, 499)
-    yield from ui.enter(FIELD, 629, 2)
-    nod = character().kineme.gestures[0]
-    yield from ui.until("the nod is listed", lambda: (nod.kind, nod.frame, nod.repeats) == ("nod", NOD_FRAME, 2), 0)
-    yield from play_by(ui, GENERATE)
+    yield from ui.click("UI", 0.3, HEADING)
+    yield from ui.settle()
+    yield from ui.choose(0.83, ADD_NOTE, "G")
+    yield from ui.settle()
+    yield from ui.enter(FIELD, REPEATS, 2)
+    nod, changed = character().kineme.take.notes[0], changed_frames(before)
+    yield from ui.until("the nod is listed", lambda: (nod.frame_start, nod.repeats) == (NOD_FRAME, 2), 0)
+    yield from ui.until("only it is new", lambda: NOD_FRAME <= changed.min() < changed.max() <= NOD_FRAME + 48, 0)
     yield from picture(ui, "nod", NOD_FRAME + 6)
-    yield from ui.click("UI", 0.3, GESTURES)
 
 
 def redoing(ui: Window) -> Steps:
     before = head_path(character())
-    yield from ui.click("UI", 0.3, REDO)
-    yield from ui.enter(FIELD, 525, REDO_START)
-    yield from ui.enter(FIELD, 546, REDO_END)
-    yield from play_by(ui, 573)
+    yield from ui.pause_at(REDO_START)
+    yield from ui.choose(0.83, ADD_NOTE, "R")
+    yield from ui.settle()
+    yield from ui.enter(FIELD, NOTE_END, REDO_END)
     changed = changed_frames(before)
-    yield from ui.until("only the range changes", lambda: REDO_START <= changed.min() < changed.max() <= REDO_END, 0)
+    yield from ui.until(
+        "only the range changes", lambda: REDO_START <= changed.min() < 110 < changed.max() <= REDO_END, 0
+    )
     yield from picture(ui, "redo", 90)
-    yield from ui.press("Z", ctrl=True)
-    yield from ui.until("undo brings the old frames back", lambda: not len(changed_frames(before)), 10)
+    yield from ui.click("UI", 0.7, SECOND_NOTE)
+    yield from ui.until("the eye brings the old frames back", lambda: not len(changed_frames(before)), 10)
+    yield from ui.click("UI", 0.7, SECOND_NOTE)
 
 
 def exporting(ui: Window) -> Steps:

@@ -91,11 +91,12 @@ class Window:
         yield from self.click("UI", across, down)
         yield from self.press(key)
 
-    def enter(self, across: float, down: int, number: int) -> Steps:
+    def enter(self, across: float, down: int, number: float) -> Steps:
         """Type into a field in the sidebar."""
         yield from self.click("UI", across, down)
         for digit in str(number):
-            self.window.event_simulate(f"NUMPAD_{digit}", "PRESS", unicode=digit, **self._mouse)
+            key = {".": "PERIOD", "-": "MINUS"}.get(digit, digit)
+            self.window.event_simulate(f"NUMPAD_{key}", "PRESS", unicode=digit, **self._mouse)
             yield
         yield from self.press("RET")
 

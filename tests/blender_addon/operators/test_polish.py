@@ -170,3 +170,16 @@ def test_any_notes_over_any_polish_go_without_trace(ops, rig, seed):
     for count in range(len(hero_notes), 0, -1):
         ops.remove_note(index=int(rng.integers(count)))
     assert keys_of(rig, -50, 500) == keys and np.abs(played(rig) - seen).max() < 0.01
+
+
+def test_the_layer_s_curves_stay_open_for_editing_through_notes_and_takes(ops, rig):
+    ops.generate()
+    ops.switch_take()
+    data, layer, plain = rig.animation_data, find_layer(rig), played(rig)
+    data.nla_tracks.active, layer.strip.select = layer.track, True
+    data.use_tweak_mode = True
+    assert data.action == layer.action
+    for change in lambda: ops.add_note(kind="HOLD"), ops.refresh, ops.switch_take, ops.switch_take, ops.remove_note:
+        change()
+        assert data.use_tweak_mode and data.action == rig.kineme.take.action
+    assert np.abs(played(rig) - plain).max() < 0.05 and len(bpy.data.actions) == 3
