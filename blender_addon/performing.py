@@ -102,13 +102,13 @@ def put_take(
     return layer
 
 
-def refresh(armature: bpy.types.Object, scene: bpy.types.Scene, keying: Any) -> None:
+def refresh(armature: bpy.types.Object, scene: bpy.types.Scene, keying: Any, *, keep_edits: bool = True) -> None:
     """Key the layer again. At a new frame rate it takes other frames, and so do its labels."""
     layer = find_layer(armature)
     assert layer
     muted = layer.muted
     with still_tweaking(armature):
-        layer = refresh_layer(armature, scene, layer_settings(keying, layer.start_frame))
+        layer = refresh_layer(armature, scene, layer_settings(keying, layer.start_frame), keep_edits=keep_edits)
     if not muted and (take := current_take(armature)) and any(note.problem for note in take.notes):
         follow_notes(armature, scene)
     elif armature.kineme.labels.on_layer and "labels" in layer.record:

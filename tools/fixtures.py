@@ -13,6 +13,7 @@ from typing import Any, get_args
 import bpy
 import kineme_blender
 import numpy as np
+from kineme_blender.scene.curves import curves_of
 from kineme_blender.scene.labels import TIERS, read_labels
 
 import kineme_backend as kineme
@@ -91,7 +92,11 @@ def make_blend(folder: Path) -> dict[str, Any]:
     ops.add_cue(emotion="sadness", frame_start=41, frame_end=96)
     ops.add_gesture(kind="turn-right", frame=30, size=1.5, repeats=2)
     ops.add_kineme()
+    ops.generate(emotion="anger", frame_end=48)
     ops.generate(timeline="LIST", frame_start=5, frame_end=96, neck_share=0.25, tolerance=0.5, eyes=False)
+    ops.add_note(label="redo fear seed=3", frame_start=10, frame_end=45)
+    ops.add_note(label="pose 5 -10 0", frame_start=19)
+    list(curves_of(rig.kineme.take.action).values())[-1].keyframe_points[2].co_ui.y += 0.05
     ops.add_markers()
     panel = {"emotion": "fear", "seed": 7, "tempo": 1.5, "transition": 0.5, "timeline": "LIST", "dialogue": "SCENE"}
     for name, value in panel.items():

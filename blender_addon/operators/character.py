@@ -1,7 +1,7 @@
 """The character, its neck chain and its Kineme layer."""
 
 import bpy
-from bpy.props import StringProperty
+from bpy.props import BoolProperty, StringProperty
 
 from ..scene.selection import armatures
 from ..ui.viewport import look_at_heads, show_skin
@@ -92,13 +92,17 @@ class Refresh(OnLayer, KeyingOperator, bpy.types.Operator):
     bl_idname = "kineme.refresh"
     bl_label = "Refresh Layer"
 
+    keep_edits: BoolProperty(
+        name="Keep Edits", description="Keep the keys that you edited by hand", default=True, options={"SKIP_SAVE"}
+    )
+
     def draw(self, context: bpy.types.Context) -> None:
-        self.fields("neck_share", "tolerance", "eyes")
+        self.fields("neck_share", "tolerance", "eyes", "keep_edits")
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         from ..performing import refresh
 
-        refresh(armature, context.scene, self)
+        refresh(armature, context.scene, self, keep_edits=self.keep_edits)
 
 
 class MuteLayer(OnLayer, bpy.types.Operator):

@@ -77,6 +77,8 @@ def new_curve(action: Any, channel: Channel, group: str = "", slot: Any = None) 
         group = old.group.name if old.group else group
         bag.fcurves.remove(old)
     curve = bag.fcurves.new(channel[0], index=channel[1])
+    # As Blender colours the curves that it makes: X red, Y green, Z blue, and W yellow.
+    curve.color_mode = "AUTO_YRGB" if channel[0].endswith(("quaternion", "axis_angle")) else "AUTO_RGB"
     if group:
         curve.group = bag.groups.get(group) or bag.groups.new(group)
     return curve

@@ -13,6 +13,8 @@ from .own_keys import Part
 from .record import FORMAT, write, write_keyed
 from .strip import Layer, keep_edited
 
+OLD_VERSION = "0.1.0"
+
 
 def upgrade_layer(layer: Layer, scene: Any) -> None:
     """Bring the record to today's format, without changing a key.
@@ -25,7 +27,7 @@ def upgrade_layer(layer: Layer, scene: Any) -> None:
         frames, seconds = record["last_frame"] - record["first_frame"], layer.original.duration_s
         rate_hz = frame_rate(scene) if round(seconds * frame_rate(scene)) == frames or not frames else frames / seconds
         target = scene.objects.get(layer.settings.look_at or "")
-        write(record, format=FORMAT, version="0.1.0", rate=rate_hz, keyed=layer.keyed, target=target)
+        write(record, format=FORMAT, version=OLD_VERSION, rate=rate_hz, keyed=layer.keyed, target=target)
         # The animator may have added or deleted keys at the ends.
         write(record, keyed=[int(frame - layer.shift) for frame in layer.keyer(scene).frames[[0, -1]]])
     if "checksum" not in record:

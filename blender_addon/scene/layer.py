@@ -95,7 +95,9 @@ def apply_motion(armature: Any, motion: HeadMotion, scene: Any, settings: LayerS
     return layer
 
 
-def refresh_layer(armature: Any, scene: Any, settings: LayerSettings | None = None) -> Layer:
+def refresh_layer(
+    armature: Any, scene: Any, settings: LayerSettings | None = None, *, keep_edits: bool = True
+) -> Layer:
     """Solve the layer's motion for the animation, the rate and the settings of now. Edited keys move with the rest."""
     layer = _required(armature)
     settings, muted = settings or layer.settings, layer.muted
@@ -113,11 +115,11 @@ def refresh_layer(armature: Any, scene: Any, settings: LayerSettings | None = No
     if "checksum" in layer.record:
         forget_keys(layer)
     record, (old, polished) = layer.record, stored_keys(layer.action, layer.record)
-    polished, solver = all_polish(layer.action, old, polished), keyer.solver(layer.strip)
+    polished, solver = all_polish(layer.action, old, polished) if keep_edits else {}, keyer.solver(layer.strip)
     allowed, look = keyer.allowed(record.get("exact", ()), polished), solver.look()
     noted = keyer.turns(layer.motion, look) if "revised" in record else None
     parts = keyer.solve(solver, keyer.turns(layer.original, look), noted, allowed)
-    if not (same_values(old, parts) and settings.tolerance_deg == layer.settings.tolerance_deg):
+    if not (keep_edits and same_values(old, parts) and settings.tolerance_deg == layer.settings.tolerance_deg):
         origin, growth = record["first_frame"], keyer.rate_hz / record["rate"]
 
         def retime(frames: Any) -> Any:

@@ -9,7 +9,8 @@ from uuid import uuid4
 from kineme_backend.core.errors import KinemeError
 
 from . import curves, stack
-from .labels import keep_labels, read_labels
+from .format_1 import OLD_VERSION
+from .labels import clear_labels, keep_labels, read_labels
 from .layer import Layer, find_layer, obstacle, own_layer, play_action, protection, remove_layer
 from .record import FORMAT, read, write
 
@@ -60,8 +61,12 @@ def listed_take(armature: Any, scene: Any) -> Any:
     if "revised" in record:
         # The strip was given another character's action, whose notes did not come with it.
         _merge_notes(layer)
-    if armature.kineme.labels.on_layer and "labels" not in record and (labels := read_labels(armature, muted=True)):
-        keep_labels(layer, labels.changed(layer.time_at))
+    if armature.kineme.labels.on_layer and "labels" not in record:
+        # Format 1 kept a layer's labels on the character. Under a later layer, those are another take's.
+        if record["version"] == OLD_VERSION and (labels := read_labels(armature, muted=True)):
+            keep_labels(layer, labels.changed(layer.time_at))
+        else:
+            clear_labels(armature)
     source = record["source"]
     return add_take(armature, layer, "Take" if source.startswith("the ") else source)
 

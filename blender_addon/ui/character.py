@@ -75,7 +75,11 @@ class KINEME_PT_keying(Detail, bpy.types.Panel):
         settings, column = armature.kineme, self.column()
         column.prop(settings, "neck_share")
         column.prop(settings, "tolerance")
-        column.prop(settings, "look_target")
+        if settings.look_at and not settings.look_target:
+            # The name of an object that has gone.
+            column.prop_search(settings, "look_at", context.scene, "objects")
+        else:
+            column.prop(settings, "look_target")
         if settings.look_at:
             column.prop(settings, "look_amount")
         column.prop(settings, "eyes")

@@ -54,6 +54,12 @@ def main(archive, shared):
     do("export_motion", filepath="shake.glb")
     do("generate", emotion="joy", seed=1, frame_start=1, frame_end=240)
     assert np.ptp(yaws(rig)) > 0.1 and np.abs(yaws(rig) - shaking).max() > 1
+    assert rig.kineme.take.version[0].isdigit()
+    do("add_note", label="pose 0 30 0", frame_start=24)
+    assert abs(yaws(rig)[23] - 30) < 0.1
+    do("switch_take")
+    assert np.abs(yaws(rig) - shaking).max() < 0.1
+    do("switch_take")
     do("analyze")
     assert read_labels(rig).kinemes and abs(sum(read_labels(rig).probabilities.values()) - 1) < 1e-6
 

@@ -1,6 +1,6 @@
 """Inside Blender: direct one shot of 20 s through six notes, by the panel, with a picture after each.
 
-A picture has the frame that the note is about, over the head bone's curves. The dashed ones are those before the note.
+A picture has the frame that the note is about, over the head bone's curves. The dim ones are those before the note.
 """
 
 from collections.abc import Callable
@@ -56,8 +56,7 @@ def setting_up(ui: Window) -> Steps:
     area.ui_type = "FCURVES"
     graph = area.spaces.active
     graph.dopesheet.show_only_selected = graph.show_handles = graph.show_region_ui = graph.show_region_channels = False
-    bpy.context.preferences.edit.show_only_selected_curve_keyframes = True
-    bpy.context.preferences.edit.fcurve_unselected_alpha = 1
+    bpy.context.preferences.themes[0].graph_editor.vertex_size = 1
     for curve in data.action.fcurves:
         curve.hide = curve not in head_curves()
     yield from ui.settle()
@@ -93,7 +92,7 @@ def note(ui: Window, kind: str, first: int, last: int, shown: int, fields: Calla
         bpy.ops.graph.view_all()
         bpy.ops.graph.select_all(action="DESELECT")
     for curve in head_curves():
-        curve.select = False
+        curve.select = True
     yield from ui.picture()
     ui.save(f"notes-{len(notes())}", ui.last.crop((0, 80, ui.view.width, ui.last.height - 24)))
 

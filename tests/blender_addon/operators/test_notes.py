@@ -11,6 +11,7 @@ from kineme_backend.api.revision import read_notes, revise
 from kineme_backend.formats import read_motion
 from kineme_backend.model import load_model, model_path
 from kineme_backend.spans import Span
+from kineme_backend.synthesis.direction import Direction
 from tests.blender_addon.operators.by_hand import Press
 from tests.blender_addon.scene.rigs import animate, build_rig, degrees_off, turn_bone, turned
 from tests.blender_addon.watching import nodding_file, played, reopened, speech_file, swaying_file
@@ -271,3 +272,14 @@ def test_a_note_is_one_undo_step(ops, hero, sway):
     bpy.ops.ed.undo()
     hero = bpy.data.objects["Hero"]
     assert not hero.kineme.take.notes and np.array_equal(played(hero), plain)
+
+
+def test_notes_at_a_loop_s_ends_and_over_a_gap_act_as_in_the_backend(ops, hero, tmp_path):
+    ops.import_motion(filepath=nodding_file(tmp_path / "gap.csv", gap=(1.2, 2.5)))
+    for direction in Direction(), Direction(seconds=6, fps=24, loop=True):
+        layer, notes = find_layer(hero), [("hit", 2, 2), ("redo joy", 25, 50), ("redo", 110, 160), ("hold", 40, 70)]
+        give(ops, notes)
+        ops.move_note(by=-3)
+        spans = [Span((first - 1) / 24, (last - 1) / 24, label) for label, first, last in [notes[3], *notes[:3]]]
+        np.testing.assert_allclose(layer.motion.angles, revise(layer.original, spans, direction).angles, atol=1e-3)
+        ops.generate(loop=True, frame_end=144)

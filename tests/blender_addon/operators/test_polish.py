@@ -183,3 +183,10 @@ def test_the_layer_s_curves_stay_open_for_editing_through_notes_and_takes(ops, r
         change()
         assert data.use_tweak_mode and data.action == rig.kineme.take.action
     assert np.abs(played(rig) - plain).max() < 0.05 and len(bpy.data.actions) == 3
+
+
+def test_polish_is_dropped_only_on_request(ops, rig):
+    plain = played(rig)
+    polish(rig, 200)
+    ops.refresh(keep_edits=False)
+    assert np.abs(played(rig) - plain).max() < 0.01

@@ -155,3 +155,17 @@ def test_takes_and_notes_are_saved_on_a_library_override(ops, hero, tmp_path):
     for _ in range(3):
         ops.remove_note()
     assert np.abs(played(hero) - plain).max() < 0.01 and len(bpy.data.actions) == 2
+
+
+def test_the_layer_that_a_command_adds_is_a_take_beside_the_others(ops, hero, kineme, tmp_path):
+    ops.generate(emotion="joy")
+    ops.add_note(kind="HIT", frame_start=30)
+    generated = played(hero)
+    reopened(tmp_path / "shot.blend")
+    take = swaying_file(tmp_path / "sway.csv", 3)
+    kineme("apply", take, "--rig", tmp_path / "shot.blend", "-o", tmp_path / "out.blend")
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "out.blend"))
+    hero = bpy.data.objects["Hero"]
+    assert names(hero) == ["Joy, seed 0", "sway.csv"] and read_labels(hero) is None
+    ops.switch_take()
+    assert np.array_equal(played(hero, range(1, 97)), generated) and len(hero.kineme.take.notes) == 1
