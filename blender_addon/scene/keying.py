@@ -35,7 +35,7 @@ MARGIN = NEAR + 2
 class Keyer:
     """For a motion from the scene's frame `first` to `last`, which eases in and out where `shown` goes beyond those.
 
-    The action's frames are `shift` less than the scene's.
+    The action's frames are `shift` less than the scene's. `faithful` is as in `Solver`.
     """
 
     armature: Any
@@ -46,6 +46,7 @@ class Keyer:
     last: int
     shown: tuple[int, int]
     shift: int = 0
+    faithful: bool = False
 
     @cached_property
     def frames(self) -> Array:
@@ -80,7 +81,7 @@ class Keyer:
 
     def solver(self, strip: Any, rows: slice = slice(None)) -> Solver:
         frames = self.frames[rows].astype(float)
-        return Solver(self.armature, self.scene, strip, self.neck, self.eyes, frames, self.settings)
+        return Solver(self.armature, self.scene, strip, self.neck, self.eyes, frames, self.settings, self.faithful)
 
     def allowed(self, exact_s: Sequence[float], polished: Polished) -> Array:
         """(n,) degrees by which the keys may miss the motion. `exact_s` counts from its first sample."""

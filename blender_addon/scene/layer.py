@@ -90,7 +90,7 @@ def apply_motion(armature: Any, motion: HeadMotion, scene: Any, settings: LayerS
         "angles": motion.angles.ravel(),
     }
     write_keyed(layer.record, parts, {})
-    _finish(layer, keyer, look)
+    _finish(layer, keyer, look, solver.faithful)
     stack.play_range(layer.strip, *layer.keyed)
     return layer
 
@@ -126,7 +126,7 @@ def refresh_layer(
             return first - keyer.shift + (frames - origin) * growth
 
         write_keyed(record, parts, write_all(layer.action, keyer, old, parts, polished, allowed, retime))
-    _finish(layer, keyer, look)
+    _finish(layer, keyer, look, solver.faithful)
     if not stays:
         stack.play_range(layer.strip, *layer.keyed)
     mute_layer(armature, muted)
@@ -245,7 +245,7 @@ def _check(keyer: Keyer) -> None:
         log.warning("%s is in Rest Position; switch it to Pose Position to see the motion", armature.name)
 
 
-def _finish(layer: Layer, keyer: Keyer, look: Array | None) -> None:
+def _finish(layer: Layer, keyer: Keyer, look: Array | None, faithful: bool) -> None:
     """Record how all of the layer was keyed."""
     copy_chain(keyer.armature, layer.action)
     write(
@@ -257,6 +257,7 @@ def _finish(layer: Layer, keyer: Keyer, look: Array | None) -> None:
         keyed=[int(frame - keyer.shift) for frame in keyer.frames[[0, -1]]],
         target=keyer.scene.objects.get(keyer.settings.look_at or ""),
         look=look,
+        faithful=faithful,
     )
     keyer.armature.update_tag(refresh={"OBJECT", "TIME"})
 

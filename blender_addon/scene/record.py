@@ -6,6 +6,7 @@ has no `checksum`, and adds these:
     version            the Kineme that made the motion
     rate, keyed        the frame rate at which it was keyed, and the first and last frame that were
     target, look       the object to look at, and the turn of the head and of the gaze toward it on each frame
+    faithful           whether the rig's constraints were found to pass the keys on as they are
     parts, polish      the keys that Kineme set, and the animator's edits of them
     revised, exact     the angles after the notes, and the times at which a note must be met exactly
     results            what each note did

@@ -22,11 +22,16 @@ from .evaluation import bone_matrices, leaving_out, posed, rotations
 from .stack import add_strip, keyed_by, live_strips
 
 CLOSE_ENOUGH_DEG = 0.02
+FAITHFUL_SHARE = 5e-4
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Solver:
-    """For the layer that `strip` plays on `frames`. `eyes` are those that hold their gaze."""
+    """For the layer that `strip` plays on `frames`. `eyes` are those that hold their gaze.
+
+    `faithful` says that the rig's constraints pass the keys on as they are, so that these need no trial, which is
+    slow. Solving sets it where a trial has shown that.
+    """
 
     armature: Any
     scene: Any
@@ -35,6 +40,7 @@ class Solver:
     eyes: tuple[Joint, ...]
     frames: Array
     settings: LayerSettings
+    faithful: bool = False
 
     @cached_property
     def channels(self) -> dict[str, Channels]:
@@ -60,7 +66,7 @@ class Solver:
         """Each keyed bone's (n, k) values in the layer, for (n, 6) degrees of the head and of the gaze."""
         under, (angles, sight) = self._under, np.split(turns, 2, axis=1)
         wanted = turn_head(self.neck.joints, under, angles, self.settings.neck_share)
-        if not self.neck.plain:
+        if not (self.neck.plain or self.faithful):
             wanted[self.neck.head.name] = self._corrected_head(wanted, angles)
         wanted |= turn_eyes(self.eyes, under, angles, sight)
         return {name: self.channels[name].layer_for(rotation) for name, rotation in wanted.items()}
@@ -121,7 +127,9 @@ class Solver:
         def worst(rotation: Array) -> float:
             return float(quat.degrees_between(miss(rotation, spots), quat.IDENTITY).max())
 
-        if not self._switches_animated() and worst(head) < CLOSE_ENOUGH_DEG:
+        if not self._switches_animated() and (degrees := worst(head)) < CLOSE_ENOUGH_DEG:
+            # A slight motion proves little about a large one.
+            self.faithful = bool(max(degrees, 1e-3) < FAITHFUL_SHARE * np.abs(angles).max(axis=0).min())
             return head
         corrected = quat.product(head, miss(head, slice(None)))
         if worst(corrected) < 0.5:

@@ -77,7 +77,7 @@ class Layer:
     def keyer(self, scene: Any) -> Keyer:
         """As the layer was keyed."""
         timing = self.record["rate"], self.start_frame, self.end_frame, self.keyed_in_scene, self.shift
-        return Keyer(self.strip.id_data, scene, self.settings, *timing)
+        return Keyer(self.strip.id_data, scene, self.settings, *timing, bool(self.record.get("faithful")))
 
     @property
     def is_edited(self) -> bool:
