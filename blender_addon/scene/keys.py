@@ -23,6 +23,7 @@ _CODES = {
     for name in CHOICES
 }
 _NAMES = {name: {code: choice for choice, code in codes.items()} for name, codes in _CODES.items()}
+_KINDS, _EFFECTS = attrgetter(*CHOICES), attrgetter(*NUMBERS)
 LINEAR, BEZIER = (_CODES["interpolation"][name] for name in ("LINEAR", "BEZIER"))
 FREE, ALIGNED, CLAMPED = (_CODES["handle_left_type"][name] for name in ("FREE", "ALIGNED", "AUTO_CLAMPED"))
 SAME_FRAME, SAME_VALUE = 0.005, 1e-6
@@ -65,17 +66,12 @@ def read_keys(curve: Any, low: float = -np.inf, high: float = np.inf) -> Array:
     """(m, WIDTH): those from the frame `low` to `high`."""
     points, (first, end) = curve.keyframe_points, _between(curve, low, high)
     if (end - first) * ONE_BY_ONE < len(points):
+        own = points[first:end]
+        kinds = list(map(_KINDS, own))
+        coded = {kind: [_CODES[name][one] for name, one in zip(CHOICES, kind, strict=True)] for kind in set(kinds)}
         rows = [
-            (
-                *key.co,
-                *key.handle_left,
-                *key.handle_right,
-                *[codes[getattr(key, name)] for name, codes in _CODES.items()],
-                key.back,
-                key.amplitude,
-                key.period,
-            )
-            for key in points[first:end]
+            (*key.co[:], *key.handle_left[:], *key.handle_right[:], *coded[kind], *_EFFECTS(key))
+            for key, kind in zip(own, kinds, strict=True)
         ]
         return np.array(rows).reshape(-1, WIDTH)
     columns = []
@@ -119,9 +115,13 @@ def replace_keys(curve: Any, low: float, high: float, old: Array, new: Array) ->
         write_keys(curve, np.r_[keys[:first], new, keys[first + len(old) :]])
         return
     differs = old.astype(np.float32) != new.astype(np.float32)
-    # Blender places the handles of linear keys itself.
-    differs[(new[:, INTERPOLATION : RIGHT_TYPE + 1] == (LINEAR, CLAMPED, CLAMPED)).all(axis=1), 2:6] = False
-    for row in np.flatnonzero(differs.any(axis=1)).tolist():
+    # Blender places the handles of linear keys itself, so those need only move along.
+    linear = (new[:, INTERPOLATION : RIGHT_TYPE + 1] == (LINEAR, CLAMPED, CLAMPED)).all(axis=1)
+    differs[linear, LEFT.start : RIGHT.stop] = False
+    lifted = linear & differs[:, VALUE] & (differs.sum(axis=1) == 1)
+    for row, point in zip(np.flatnonzero(lifted).tolist(), new[lifted, POINT].tolist(), strict=True):
+        points[first + row].co_ui = point
+    for row in np.flatnonzero(differs.any(axis=1) & ~lifted).tolist():
         key, values = points[first + row], new[row].tolist()
         if differs[row, KINDS.start :].any():
             for name, code in zip(CHOICES, values[KINDS], strict=True):

@@ -75,7 +75,7 @@ def _text(labels: Labels, change: Callable[[float], float] = float) -> str:
         for tier in TIERS
     }
     content = {"emotion": labels.emotion, "probabilities": dict(labels.probabilities), "tiers": tiers}
-    return json.dumps(content, separators=(",", ":"), default=lambda number: number.item())
+    return json.dumps(content, separators=(",", ":"), check_circular=False, default=lambda number: number.item())
 
 
 def _store(armature: bpy.types.Object, text: str, layer: Layer | None) -> None:
@@ -92,7 +92,7 @@ def write_labels(armature: bpy.types.Object, labels: Labels) -> None:
 def show_labels(armature: bpy.types.Object, layer: Layer, labels: Labels) -> None:
     """Those of the layer, given in seconds from its first sample."""
     first, rate_hz = layer.start_frame, layer.record["rate"]
-    _store(armature, _text(labels, lambda seconds: round(first + seconds * rate_hz, 3)), layer)
+    _store(armature, _text(labels, lambda seconds: round(1000 * (first + seconds * rate_hz)) / 1000), layer)
 
 
 def keep_labels(layer: Layer, labels: Labels | None) -> None:

@@ -120,7 +120,7 @@ def gather(
 
     `curve` is None if the animator has deleted it.
     """
-    margin = 2.5 if part.keys is None else 32.5
+    margin = 2.5 if part.keys is None else 16.5
     while True:
         low, high = first - margin, last + margin
         for one in polish:

@@ -54,7 +54,7 @@ class Solver:
             name: Channels(self.armature.pose.bones[name].rotation_mode, below[name], others[name]) for name in names
         }
 
-    @property
+    @cached_property
     def _under(self) -> Poses:
         return {name: channels.rotation for name, channels in self.channels.items()}
 
