@@ -22,8 +22,8 @@ from .cells import THOUSANDS, decimal_mark, is_cut_short, is_grouped, may_be_tho
 Row = tuple[int, list[str]]
 """A line's number and its cells."""
 
-_REMARK = re.compile(r"#(?!\S.*\.\w+$)|\x1a|```")
-"""A comment but not a file named `#1.csv`, DOS's end of file, or the fence around a pasted table."""
+_REMARK = re.compile(r"#(?!\S.*\.\w+$|(?:[A-Z/0]+[!?]|N/A|NV)$)|\x1a|```")
+"""A comment (not a file named `#1.csv` or a spreadsheet's `#REF!`), DOS's end of file, or a pasted table's fence."""
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 """How .xlsx and .ods files start, and how .xls files do."""
 _TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
