@@ -13,13 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from kineme_backend.api.revision import REDO_FPS, _directed, _Revision
+from kineme_backend.api.revision import Revision, directed
 from kineme_backend.core.arrays import Array
 from kineme_backend.core.errors import KinemeError
 from kineme_backend.model import Model
 from kineme_backend.motion import HeadMotion
 from kineme_backend.spans import Span
-from kineme_backend.synthesis.curves import POSTURE_S, spline
+from kineme_backend.synthesis.curves import POSTURE_S
 from kineme_backend.synthesis.direction import Cue, Direction, Gesture, KinemeCue, Sound
 from kineme_backend.synthesis.notes.excerpt import Excerpt
 from kineme_backend.synthesis.notes.joining import joined
@@ -83,7 +83,7 @@ def revise(
     motion: HeadMotion, notes: Sequence[Listed], direction: str, stored: dict[str, Result], sources: Sources
 ) -> Revised:
     """As the backend's `revise`. `direction` is the take's, whose time 0 is the motion's first sample."""
-    revision = _Revision(motion, Direction(loop=json.loads(direction or "{}").get("loop", False)), None)
+    revision = Revision(motion, Direction(loop=json.loads(direction or "{}").get("loop", False)), None)
     revised, seen = Revised(revision.angles), Counter[str]()
     for place, listed in enumerate(notes):
         seen[listed.identity] += 1
@@ -107,13 +107,13 @@ def _hash(content: bytes) -> str:
     return sha256(content).hexdigest()[:32]
 
 
-def _digest(revision: _Revision, angles: Array, kept: Sequence[tuple[float, float]], window: Array) -> str:
+def _digest(revision: Revision, angles: Array, kept: Sequence[tuple[float, float]], window: Array) -> str:
     excerpt = Excerpt.cut(revision.times, angles, window[0], window[1], revision.period_s)
     near = [times for times in kept if times[1] >= window[0] and times[0] <= window[1]]
     return _hash(angles[excerpt.rows].tobytes() + repr([[*map(float, times)] for times in near]).encode())
 
 
-def _apply(revision: _Revision, note: Note, direction: str, old: Result | None, sources: Sources) -> Result:
+def _apply(revision: Revision, note: Note, direction: str, old: Result | None, sources: Sources) -> Result:
     if old and old["digest"] == _digest(revision, revision.angles, revision.kept, old["window"]):
         revision.angles[old["rows"]] = old["angles"]
         revision.kept += map(tuple, old["kept"].tolist())
@@ -144,25 +144,21 @@ def _apply(revision: _Revision, note: Note, direction: str, old: Result | None, 
     }
 
 
-def _perform(revision: _Revision, note: Redo, text: str, sources: Sources) -> Result:
+def _perform(revision: Revision, note: Redo, text: str, sources: Sources) -> Result:
     """A redo's new motion: rows of the sample, the seconds since the start and until the end, and the angles."""
     (direction, stretch), zero_s = read_direction(text), revision.first_s
     played = replace(revision.motion, times=(revision.times - zero_s) * stretch)
-    trial = _Revision(played, revision.direction, sources.model())
+    trial = Revision(played, revision.direction, sources.model())
     start, end = (note.start - zero_s) * stretch, (note.end - zero_s) * stretch
-    new, first, last = trial.redo(start, end, _directed(note, sources.with_files(direction)))
-    excerpt, half_s = Excerpt.cut(trial.times, trial.angles, first, last, trial.period_s), trial.frame_s / 2
-    since = excerpt.times - (-np.inf if start < first - half_s and trial.period_s == np.inf else first)
-    until = (np.inf if end > last + half_s and trial.period_s == np.inf else last) - excerpt.times
-    inside = (since > 0) & (until > 0)
-    angles = spline(new.motion.angles, (excerpt.times[inside] - first) * REDO_FPS)
+    redone = trial.redo(start, end, directed(note, sources.with_files(direction)))
+    first, last = redone.first_s, redone.last_s
 
     def placed(spans: list[Span]) -> str:
         own = [span for span in spans if first + span.start < last]
         return json.dumps([[(first + s.start) / stretch, min(first + s.end, last) / stretch, s.label] for s in own])
 
     return {
-        "new": np.column_stack([excerpt.rows[inside], since[inside], until[inside], angles]),
-        "emotions": placed(new.emotions),
-        "gestures": placed(new.gestures),
+        "new": np.column_stack([redone.rows, redone.since, redone.until, redone.angles]),
+        "emotions": placed(redone.performance.emotions),
+        "gestures": placed(redone.performance.gestures),
     }

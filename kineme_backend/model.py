@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .emotion.recogniser import Recogniser
     from .kinemes.codebook import Codebook
     from .kinemes.hmm import EmotionHmms
-    from .synthesis.generator.performer import Performer
+    from .synthesis.generator.parameters import Generator
 
 DEFAULT_MODEL = "default.kineme"
 
@@ -47,15 +47,18 @@ class Model:
 
     @cached_property
     def hmms(self) -> "EmotionHmms":
+        """One for each emotion. In a model that can generate, they also emit a style and a posture."""
         from .kinemes.hmm import EmotionHmms
+        from .synthesis.hmm import MotionHmms
 
-        return self._part("hmms", EmotionHmms, "kineme train")
+        return self._part("hmms", MotionHmms | EmotionHmms, "kineme train")
 
     @cached_property
-    def performer(self) -> "Performer":
-        from .synthesis.generator.performer import Performer
+    def performer(self) -> "Generator":
+        """The generator, which performs what the HMMs emit."""
+        from .synthesis.generator.parameters import Generator
 
-        return self._part("performer", Performer, "kineme train")
+        return self._part("performer", Generator, "kineme train")
 
     @cached_property
     def recogniser(self) -> "Recogniser":

@@ -3,19 +3,24 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from kineme_backend.api.training import fit_shipped_recogniser
 from kineme_backend.cli.terminal import reporting
 from kineme_backend.corpus import Clip
 from kineme_backend.formats import read_corpus
 from kineme_backend.kinemes.discovery import fit_codebook
-from kineme_backend.kinemes.hmm_fitting import fit_hmms
+from kineme_backend.kinemes.settings import CodebookSettings
 from kineme_backend.model import DEFAULT_MODEL, Model
-from kineme_backend.synthesis.training.fitting import fit_performer
+from kineme_backend.synthesis.hmm import MotionHmm, MotionHmms
+from kineme_backend.synthesis.style import SPEEDS, STYLE
+from kineme_backend.synthesis.training.fitting import fit_generator
 
 ROOT = Path(__file__).parents[1]
 CORPORA = ROOT.parent / "shared" / "corpora"
 OUTPUT = ROOT / "assets" / DEFAULT_MODEL
-PERFORMER_ROUNDS = 5000
+CODEBOOK = CodebookSettings(seed=8)
+"""Every seed finds the repeated kinemes. This one also finds each of the others to both sides."""
 CREDIT = (
     "Fitted on the MPI Emotional Body Expressions Database (Volkova, de la Rosa, Bülthoff and Mohler 2014, "
     "PLoS ONE 9(12): e113647; reported to be CC BY 4.0, which is unconfirmed, so no commercial use is promised) "
@@ -23,21 +28,36 @@ CREDIT = (
 )
 
 
-def fit_kinemes(clips: list[Clip]) -> dict[str, object]:
-    """Mirror images are added, so that the kinemes and the HMMs favour neither side."""
-    clips = clips + [replace(clip, motion=clip.motion.flipped(["yaw", "roll"])) for clip in clips]
+def evened(idle: MotionHmm) -> MotionHmm:
+    """Some of the recorded people hardly moved, and others fidgeted. A character should do neither, whatever the seed.
+
+    So the people are nearly averaged and the states last less long, with a little more speed for the bursts that this
+    loses. The head looks around less far, and is led back to its posture sooner.
+    """
+    return replace(
+        idle,
+        variety=0.1,
+        transitions=(idle.transitions + idle.occupancy) / 2,
+        styles=idle.styles + 0.15 * np.eye(STYLE)[SPEEDS].sum(axis=0),
+        spreads=0.4 * idle.spreads,
+        reach=np.array([12.0, 20.0, 7.0]),
+        pull=idle.pull + 1.6,
+    )
+
+
+def fit_generating_parts(clips: list[Clip], seed: int = 0) -> Model:
+    """The codebook also sees mirror images, so that its kinemes favour neither side."""
     motions = [clip.motion for clip in clips]
-    codebook = fit_codebook(motions)
-    hmms = fit_hmms(codebook.encode_all(motions), [str(clip.emotion) for clip in clips], len(codebook.names))
-    return {"codebook": codebook, "hmms": hmms}
+    codebook = fit_codebook(motions + [motion.flipped(["yaw", "roll"]) for motion in motions], CODEBOOK)
+    hmms, generator = fit_generator(clips, codebook, seed)
+    hmms = MotionHmms(hmms.by_emotion | {"idle": evened(hmms.by_emotion["idle"])})
+    return Model(CREDIT).with_parts(codebook=codebook, hmms=hmms, performer=generator)
 
 
 def main() -> None:
     mpi = read_corpus(CORPORA / "mpi")
-    clips = mpi + read_corpus(CORPORA / "reactidle")
-    model = Model(CREDIT).with_parts(**fit_kinemes(clips))
-    performer = fit_performer(clips, model.codebook, model.hmms, rounds=PERFORMER_ROUNDS)
-    model.with_parts(performer=performer, recogniser=fit_shipped_recogniser(mpi, model.codebook)).save(OUTPUT)
+    model = fit_generating_parts(mpi + read_corpus(CORPORA / "reactidle"))
+    model.with_parts(recogniser=fit_shipped_recogniser(mpi, model.codebook)).save(OUTPUT, force=True)
 
 
 if __name__ == "__main__":

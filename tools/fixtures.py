@@ -48,15 +48,14 @@ def make_recognisers(folder: Path) -> dict[str, Any]:
         codebook = kineme.CodebookSettings("paper" if method in ("hmm", "lstm") else "movement", bases=4, kinemes=4)
         model = kineme.train(clips, kineme.TrainingSettings(method, codebook=codebook, states=2), CREDIT)
         if method == "default":
-            style = kineme.adapt_style([swaying(2, seed=7, seconds=40)], model, "swaying")
+            style = kineme.adapt_style([swaying(2, seed) for seed in range(20, 28)], model, "swaying")
         # The style has a generator, which is most of a file's size.
         parts = {name: part for name, part in model.parts.items() if name != "performer"}
         kineme.Model(CREDIT, parts).save(folder / f"{method}.kineme")
         found = kineme.analyze(take, folder / f"{method}.kineme")
         answers[method] = {"probabilities": found.probabilities, "kinemes": [span.label for span in found.kinemes]}
     style.save(folder / "style.kineme")
-    generated = kineme.generate(kineme.Direction("lively", seconds=1), folder / "style.kineme").motion
-    return {"take": take.angles.tolist(), "recognisers": answers, "style": generated.angles.round(3).tolist()}
+    return {"take": take.angles.tolist(), "recognisers": answers}
 
 
 def make_detectors(folder: Path) -> dict[str, Any]:

@@ -16,8 +16,9 @@ from ..spans import Span
 from ..synthesis.curves import within_limits
 from ..synthesis.direction import DEFAULT_SECONDS, MAX_FRAMES, MAX_SECONDS, Cue, Direction, KinemeCue
 from ..synthesis.generator.trajectory import Parts, Trajectory, cropped
+from ..synthesis.hmm import MotionHmms
 from ..synthesis.speech import Speech, hear
-from ..synthesis.traits import Cast, load_traits
+from ..synthesis.traits import EmotionNames, load_traits
 
 AFTER_GESTURE_S = 3.0
 
@@ -51,20 +52,33 @@ def generate(direction: Direction | None = None, model: Model | PathLike | None 
     frames = max(1, round(seconds * direction.fps))
     if frames > MAX_FRAMES or frames / direction.fps > MAX_SECONDS + 1:
         raise KinemeError(f"a clip can have {MAX_FRAMES:,} frames and last {MAX_SECONDS / 3600:g} hours at most")
-    trajectory, times = (
-        Trajectory(direction, _parts(model), frames / direction.fps, speech, direction.loop),
-        np.arange(frames) / direction.fps,
-    )
+    trajectory = Trajectory(direction, _parts(model), _names(model, direction.table), frames / direction.fps, speech)
+    times = np.arange(frames) / direction.fps
     motion = HeadMotion(times, within_limits(trajectory.angles(times)), source=Source("the generated motion"))
     return Performance(motion, *trajectory.labels(), model.codebook)
 
 
 def _parts(model: Model) -> Parts:
-    kinemes = {len(model.codebook.names), model.performer.network.gate.shape[1]}
-    hmms = [model.hmms.by_emotion.get(name) for name in model.performer.emotions]
-    if kinemes != {hmm and hmm.emissions.shape[1] for hmm in hmms}:
-        raise KinemeError(f"{model.name}: its performer, HMMs and codebook do not match; get or train it again")
-    return Parts(model.codebook, model.hmms, model.performer)
+    return Parts(model.codebook, motion_hmms(model), model.performer)
+
+
+def motion_hmms(model: Model) -> MotionHmms:
+    """The model's HMMs, once it is sure that they, the codebook and the generator belong together."""
+    generator, hmms = model.performer, model.hmms
+    if not isinstance(hmms, MotionHmms) or any(
+        (hmm.emissions.shape[1], len(model.codebook.names), len(hmm.speakers))
+        != (generator.kinemes, generator.kinemes, len(generator.offsets))
+        for hmm in hmms.by_emotion.values()
+    ):
+        raise KinemeError(f"{model.name}: its generator, HMMs and codebook do not match; get or train it again")
+    return hmms
+
+
+def _names(model: Model, table: PathLike | None = None) -> EmotionNames:
+    names = EmotionNames(motion_hmms(model).emotions, load_traits(table))
+    if strangers := [name for name in names.table if name not in load_traits() and names.find(name) is None]:
+        raise KinemeError(f"{table}: unknown emotion {strangers[0]!r}: the model has {', '.join(names.names)}")
+    return names
 
 
 def _natural_seconds(direction: Direction, speech: Speech | None, model: Model) -> float:
@@ -74,9 +88,8 @@ def _natural_seconds(direction: Direction, speech: Speech | None, model: Model) 
         settings = model.codebook.settings
         return ((len(direction.kinemes) - 1) * settings.hop + settings.window) / settings.rate_hz / direction.tempo
     seconds = max((cue.end for cue in direction.timeline if cue.end > 0), default=DEFAULT_SECONDS)
-    return max(
-        [seconds, *(gesture.time + AFTER_GESTURE_S for gesture in direction.gestures if gesture.time >= seconds)]
-    )
+    cued = [gesture.time for gesture in direction.gestures] + [cue.time for cue in direction.sequence]
+    return max([seconds, *(time + AFTER_GESTURE_S for time in cued if time >= seconds)])
 
 
 def perform(
@@ -97,13 +110,13 @@ def perform(
 
 def emotions_of(model: Model | PathLike | None = None) -> list[str]:
     """The emotions that a model can perform."""
-    return Cast(load_model(model).performer.emotions, load_traits()).names
+    return _names(load_model(model)).names
 
 
 def is_emotion(text: str, model: Model | PathLike | None = None) -> bool:
     """Whether a label, such as a marker's name, is an emotion, a synonym or a blend, with or without an intensity."""
-    cast = Cast(emotions_of(model), load_traits())
+    names = _names(load_model(model))
     try:
-        return bool(cast.blend(Cue.parse(text, 0, 0).emotion))
+        return bool(names.blend(Cue.parse(text, 0, 0).emotion))
     except KinemeError:
         return False

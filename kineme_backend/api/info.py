@@ -97,7 +97,7 @@ def describe_model(model: Model) -> Facts:
         facts["emotions"] = list(model.hmms.by_emotion)
         facts["hmm_states"] = {emotion: len(hmm.start) for emotion, hmm in model.hmms.by_emotion.items()}
     if "performer" in model.parts:
-        facts["generates"] = list(model.performer.emotions)
+        facts["generates"] = list(model.hmms.emotions)
         facts |= {"style": model.performer.style} if model.performer.style else {}
     if "recogniser" in model.parts:
         facts["recognises"] = list(model.recogniser.emotions)

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
+from ..core.arrays import Array
 from ..core.errors import KinemeError, naming
 from ..core.files import PathLike
 from ..core.options import check_range
@@ -41,7 +42,7 @@ def revise(
     a note's effect runs over one end of the take and in at the other.
     """
     file, spans = (notes, read_notes(notes)) if isinstance(notes, str | os.PathLike) else (None, notes)
-    revision = _Revision(motion, direction or Direction(), model)
+    revision = Revision(motion, direction or Direction(), model)
     with naming(file):
         for note in [parse_note(span) for span in spans]:
             with naming(describe(note)):
@@ -61,9 +62,10 @@ def redo(
     The direction's times are on the motion's clock, and its seconds, fps and loop are ignored. The labels cover only
     the range.
     """
-    revision = _Revision(motion, replace(direction or Direction(), loop=False), model)
+    revision = Revision(motion, replace(direction or Direction(), loop=False), model)
     with naming(motion.source.name):
-        new, first, last = revision.redo(start_s, end_s, revision.direction)
+        redone = revision.redo(start_s, end_s, revision.direction)
+    new, first, last = redone.performance, redone.first_s, redone.last_s
 
     def placed(spans: list[Span]) -> list[Span]:
         inside = (span for span in spans if span.start + first < last)
@@ -97,7 +99,23 @@ def write_notes(notes: Sequence[Span], path: PathLike, *, force: bool = False) -
     write_in_order(notes, path, TIER, force=force)
 
 
-class _Revision:
+@dataclass(frozen=True)
+class Redone:
+    """A redo's new motion, before it is joined in. Time 0 of the performance is `first_s` in the take.
+
+    For each of the take's `rows`, it has the seconds `since` the first join and `until` the second, and the `angles`.
+    """
+
+    performance: Performance
+    first_s: float
+    last_s: float
+    rows: Array
+    since: Array
+    until: Array
+    angles: Array
+
+
+class Revision:
     """A take while notes are applied to it. `kept` holds the times of the poses, holds and hits so far."""
 
     def __init__(self, motion: HeadMotion, direction: Direction, model: Model | PathLike | None) -> None:
@@ -133,7 +151,7 @@ class _Revision:
             )
         match note:
             case Redo():
-                self.redo(note.start, note.end, _directed(note, self.direction))
+                self.redo(note.start, note.end, directed(note, self.direction))
             case GestureNote():
                 move = moves.fitted_gesture(note, self._milliseconds(note.start))
                 self._check_fits(move.end)
@@ -173,8 +191,7 @@ class _Revision:
             self.kept.append((extent.start, extent.end))
         excerpt.add_to(self.angles, change)
 
-    def redo(self, start_s: float, end_s: float, direction: Direction) -> tuple[Performance, float, float]:
-        """Returns the performance that was joined in, whose time 0 is the first of the two times that it covers."""
+    def redo(self, start_s: float, end_s: float, direction: Direction) -> Redone:
         first, last = max(start_s, self.first_s), min(end_s, self.last_s)
         # Past an end there is nothing to join, except in a loop, where the range goes on at the other end.
         open_start, open_end = start_s < first - self.frame_s / 2, end_s > last + self.frame_s / 2
@@ -198,8 +215,9 @@ class _Revision:
         seed = (direction.seed << 128) + (self._milliseconds(first) << 64) + self._milliseconds(last) + (1 << 127)
         new = _generated(_hashable(direction), first, last, seed, load_model(self.model), _versions(direction))
         angles = spline(new.motion.angles, (excerpt.times[inside] - first) * REDO_FPS)
-        self.angles[excerpt.rows[inside]] = joined(excerpt.angles[inside], angles, since[inside], until[inside])
-        return new, first, last
+        redone = Redone(new, first, last, excerpt.rows[inside], since[inside], until[inside], angles)
+        self.angles[redone.rows] = joined(excerpt.angles[inside], angles, redone.since, redone.until)
+        return redone
 
     def _excerpt(self, start_s: float, end_s: float) -> Excerpt:
         return Excerpt.cut(self.times, self.angles, start_s, end_s, self.period_s)
@@ -209,7 +227,7 @@ class _Revision:
         return round(1000 * (time - self.first_s)) % 2**60
 
 
-def _directed(note: Redo, direction: Direction) -> Direction:
+def directed(note: Redo, direction: Direction) -> Direction:
     """The direction, with what the note itself says."""
     if note.emotion is not None:
         direction = replace(direction, emotion=note.emotion, timeline=())

@@ -15,7 +15,6 @@ from ..emotion.recogniser import Recogniser
 from ..emotion.settings import TrainingSettings
 from ..kinemes.codebook import Codebook
 from ..kinemes.discovery import fit_codebook
-from ..kinemes.hmm_fitting import fit_hmms
 from ..model import Model
 from ..motion import HeadMotion
 from ..progress import log, report
@@ -30,12 +29,12 @@ def train(
     credit: str = "",
     performer_rounds: int | None = None,
 ) -> Model:
-    """Fit a codebook, an HMM for each emotion, a recogniser and a performer. `credit` says whose data it was.
+    """Fit a codebook, an HMM for each emotion, a recogniser and a generator. `credit` says whose data it was.
 
     More `performer_rounds` make generated motion more lifelike. The paper's methods are chosen for their recognisers,
     so by default they get few.
     """
-    from ..synthesis.training.fitting import FEWEST_ROUNDS, MOST_ROUNDS, ROUNDS, fit_performer
+    from ..synthesis.training.fitting import FEWEST_ROUNDS, MOST_ROUNDS, ROUNDS, fit_generator
 
     settings = settings or TrainingSettings()
     if performer_rounds is None:
@@ -53,16 +52,14 @@ def train(
             "clips and hold for these speakers only"
         )
     seed = settings.codebook.seed
-    report("Training", 0, 4)
+    report("Training", 0, 3)
     codebook = fit_codebook(motions, settings.codebook)
-    report("Training", 1, 4)
-    hmms = fit_hmms(codebook.encode_all(motions), emotions, len(codebook.names), settings.states, seed)
-    report("Training", 2, 4)
+    report("Training", 1, 3)
     recogniser = fit_recogniser(chosen.clips, codebook, settings, chosen.origins)
-    report("Training", 3, 4)
-    performer = fit_performer(chosen.clips, codebook, hmms, seed, performer_rounds)
-    report("Training", 4, 4)
-    return Model(credit).with_parts(codebook=codebook, hmms=hmms, recogniser=recogniser, performer=performer)
+    report("Training", 2, 3)
+    hmms, generator = fit_generator(chosen.clips, codebook, seed, performer_rounds, settings.states)
+    report("Training", 3, 3)
+    return Model(credit).with_parts(codebook=codebook, hmms=hmms, recogniser=recogniser, performer=generator)
 
 
 def fit_shipped_recogniser(clips: Sequence[Clip], codebook: Codebook) -> Recogniser:

@@ -15,7 +15,8 @@ def command(
     emotions: Emotions = None,
     credit: Credit = "",
     performer_rounds: Annotated[
-        int | None, Option(help="More make generation more lifelike.  [default: 500; 60 for the paper's methods]")
+        int | None,
+        Option(help="More make generation more lifelike.  [default: up to 9000; 60 for the paper's methods]"),
     ] = None,
 ) -> None:
     """Learn kinemes and emotions from a corpus. The model can both label motion and generate it.

@@ -12,6 +12,7 @@ from ..kinemes.sequence import KinemeSequence
 from . import plots
 from .recognition import Evaluation
 from .report import Sweeps, Table, emotion_table, overall_table, preamble, speaker_table, sweep_table
+from .states import States, state_table, states_over_time
 
 _HEAD = """<!doctype html>
 <html lang="en">
@@ -62,6 +63,11 @@ def as_html(result: Evaluation, sweeps: Sweeps) -> str:
             plots.svg(plots.transitions, transitions, emotions),
             "Kineme transitions: the chance of each next kineme, by emotion.",
         ),
+    ]
+    states = States.fit(chosen.clips, codebook, result.settings.states)
+    parts += [
+        _table(state_table(states)),
+        _figure(plots.svg(states_over_time, states), "Each emotion's longest clip, shaded by its most likely states."),
     ]
     for name, points in sweeps.items():
         parts.append(_table(sweep_table(name, points)))

@@ -67,9 +67,21 @@ def typical_oscillation(windows: Array, axis: int, rate_hz: float) -> Array:
     spectra = np.abs(main @ np.exp(2j * np.pi * np.outer(times, rates)))
     # Whole cycles end where they began.
     cycles = max(2, round(np.median(rates[spectra.argmax(axis=1)]) * frames / rate_hz))
-    shares = (np.arange(frames) + 0.5) / frames
-    fade = np.sin(np.pi / 2 * np.minimum(np.minimum(shares, 1 - shares) / FADE, 1))
-    wave = -np.sin(2 * np.pi * cycles * shares) * fade
+    wave = _swings(frames, frames, cycles)
     slopes = np.median(np.einsum("nf,nfa->na", main, swings) / ((main**2).sum(axis=1, keepdims=True) + 1e-12), axis=0)
     slopes = np.where(np.arange(3) == axis, 1, slopes.clip(-FOLLOWING, FOLLOWING))
     return np.outer(wave * np.median(np.ptp(main, axis=1)) / np.ptp(wave), slopes)
+
+
+def prolonged(oscillation: Array, frames: int) -> Array:
+    """A `typical_oscillation` that goes on at its own rate and size for that many frames."""
+    cycles = int(np.abs(np.fft.rfft(oscillation, axis=0)).sum(axis=1).argmax())
+    own = _swings(len(oscillation), len(oscillation), cycles)
+    return np.outer(_swings(frames, len(oscillation), cycles), own @ oscillation / (own @ own + 1e-12))
+
+
+def _swings(frames: int, window: int, cycles: int) -> Array:
+    """A sine of that many cycles a window, which fades in and out."""
+    shares = (np.arange(frames) + 0.5) / window
+    fade = np.sin(np.pi / 2 * np.minimum(np.minimum(shares, shares[::-1]) / FADE, 1))
+    return np.asarray(-np.sin(2 * np.pi * cycles * shares) * fade)

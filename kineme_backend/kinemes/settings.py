@@ -1,9 +1,8 @@
 """The numbers behind a codebook. The defaults are the paper's, apart from the recipe."""
 
+from collections.abc import Sized
 from dataclasses import dataclass
 from typing import Annotated, Literal
-
-import numpy as np
 
 from ..core.errors import KinemeError
 from ..core.options import SEED, Option, Settings, check_range
@@ -37,7 +36,7 @@ class CodebookSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if np.shape(self.repetition_weights) != (3,):
+        if not isinstance(self.repetition_weights, Sized) or len(self.repetition_weights) != 3:
             raise KinemeError("repetition_weights needs three numbers, for pitch, yaw and roll")
         for weight in self.repetition_weights:
             check_range("repetition_weights", weight, 0, 100)

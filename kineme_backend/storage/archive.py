@@ -18,7 +18,18 @@ from .migrations import check_version, format_version, migrated
 MAX_UNPACKED_BYTES = 1 << 30
 DOCUMENT = "model.json"
 ARRAY = "$array"
-_DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError, SyntaxError, TokenError)
+_DAMAGE = (
+    BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ValueError,
+    RuntimeError,
+    SyntaxError,
+    TokenError,
+)
 
 
 def write_archive(content: dict[str, Any], path: PathLike) -> None:

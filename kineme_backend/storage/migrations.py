@@ -8,24 +8,10 @@ from typing import Any
 
 from ..core.errors import KinemeError
 from ..core.files import PathLike
+from .format_2 import to_format_2
 
 Content = dict[str, Any]
-
-
-def _to_format_2(content: Content) -> Content:
-    for settings in _of_kind(content, "CodebookSettings"):
-        settings["repetition_weights"] = [0.0, 0.0, 0.0]
-    return content
-
-
-def _of_kind(value: Any, kind: str) -> list[Content]:
-    """Every stored object of one kind, at any depth."""
-    own = [value] if isinstance(value, dict) and value.get("$kind") == kind else []
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return own + [found for item in inner for found in _of_kind(item, kind)]
-
-
-MIGRATIONS: list[Callable[[Content], Content]] = [_to_format_2]
+MIGRATIONS: list[Callable[[Content], Content]] = [to_format_2]
 """The first leads from format 1 to format 2, and so on. Each works on plain values, by their keys."""
 
 

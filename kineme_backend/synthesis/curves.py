@@ -13,8 +13,9 @@ FREE_SHARE = 0.6
 POSTURE_S = 3.0
 """What is slower than one swing in this time is posture, and not movement."""
 
-_REACH = 16
-_PREFILTER = np.sqrt(3) * (np.sqrt(3) - 2) ** np.abs(np.arange(-_REACH, _REACH + 1))
+SPLINE_REACH = 16
+"""Frames on either side that a spline's value depends on."""
+_PREFILTER = np.sqrt(3) * (np.sqrt(3) - 2) ** np.abs(np.arange(-SPLINE_REACH, SPLINE_REACH + 1))
 
 
 def ease(share: Array) -> Array:
@@ -38,7 +39,7 @@ def posture_of(angles: Array, rate_hz: float) -> Array:
 
 def spline(values: Array, positions: Array) -> Array:
     """The cubic spline through (n, columns) values, at positions from 0 to n - 1."""
-    padded = np.pad(values, ((_REACH + 1, _REACH + 2), (0, 0)), "reflect", reflect_type="odd")
+    padded = np.pad(values, ((SPLINE_REACH + 1, SPLINE_REACH + 2), (0, 0)), "reflect", reflect_type="odd")
     knots = np.stack([np.convolve(column, _PREFILTER / _PREFILTER.sum(), "valid") for column in padded.T], axis=1)
     first = positions.astype(int)
     after = (positions - first)[:, None]
@@ -50,6 +51,12 @@ def spline(values: Array, positions: Array) -> Array:
 
 def within_limits(angles: Array) -> Array:
     """(n, 3) degrees, which slow down toward `LIMITS_DEG` and never pass them."""
-    limits = np.where(angles < 0, *LIMITS_DEG)
-    excess = np.maximum(angles / limits - FREE_SHARE, 0)
-    return np.asarray(angles - limits * (excess - (1 - FREE_SHARE) * np.tanh(excess / (1 - FREE_SHARE))))
+    return angles - overshoot(
+        angles, FREE_SHARE * np.where(angles < 0, -LIMITS_DEG[0], LIMITS_DEG[1]), 1 / FREE_SHARE - 1
+    )
+
+
+def overshoot(angles: Array, free: Array, give: float) -> Array:
+    """What to take from degrees to leave them alone up to `free` each way, and never pass it by the share `give`."""
+    excess = (angles - np.minimum(np.maximum(angles, -free), free)) / (give * free)
+    return np.asarray((excess - np.tanh(excess)) * (give * free))

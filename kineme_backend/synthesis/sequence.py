@@ -1,11 +1,15 @@
 """Kinemes on cue: each one's waveform, large enough to read, as a movement that is added to the rest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
 from ..core.arrays import Array
 from ..kinemes.codebook import Codebook
+from ..kinemes.names import OSCILLATIONS
+from ..kinemes.repetition import prolonged
 from .curves import ease, spline
 from .direction import KinemeCue
 
@@ -13,13 +17,15 @@ READABLE_DEG = 14.0
 """The least range of a kineme at size 1. Its waveform is an average, and so smaller than its recordings."""
 STILL_DEG = 2.0
 EDGE_S = 0.15
-STAY_S, RETURN_S = 0.6, 1.4
+STAY_S, RETURN_S = 0.6, 1.3
 """A kineme that ends in another pose stays there, and then comes back."""
+RARE = 0.02
+"""The share of a corpus below which the network does not learn to perform a repeated kineme."""
 
 
 @dataclass(frozen=True, eq=False)
 class KinemeMove:
-    """times: (n,) even seconds. angles: (n, 3) degrees, out from 0 and back to it. end: where the kineme itself ends."""
+    """times: (n,) even seconds. angles: (n, 3) degrees, out from 0 and back. end: where the kineme itself ends."""
 
     times: Array
     angles: Array
@@ -40,3 +46,21 @@ def kineme_move(cue: KinemeCue, codebook: Codebook) -> KinemeMove:
     steps = np.pad(steps * ease(inside / EDGE_S)[:, None], ((1, round((STAY_S + RETURN_S) * rate_hz)), (0, 0)))
     times, end = cue.time + np.arange(len(steps)) / rate_hz, cue.time + len(waveform) / rate_hz
     return KinemeMove(times, steps.cumsum(axis=0) * ease((times[-1] - times) / RETURN_S)[:, None], end)
+
+
+def split_oscillations(kinemes: Sequence[int], codebook: Codebook) -> tuple[list[int], Array]:
+    """Kinemes, one a hop, as those for the network and (frames, 3) degrees to add to its motion.
+
+    The network keeps still for a rare repeated kineme, whose waveform is added.
+    """
+    settings, still = codebook.settings, int(np.ptp(codebook.waveforms, axis=1).max(axis=1).argmin())
+    performed: list[int] = []
+    added = np.zeros((len(kinemes) * settings.hop + settings.window, 3))
+    for kineme, run in groupby(kinemes):
+        count = len(list(run))
+        rare = codebook.names[kineme].startswith(OSCILLATIONS) and codebook.weights[kineme] < RARE
+        if rare:
+            frames = (count - 1) * settings.hop + settings.window
+            added[len(performed) * settings.hop :][:frames] += prolonged(codebook.waveforms[kineme], frames)
+        performed += [still if rare else kineme] * count
+    return performed, added

@@ -24,7 +24,7 @@ TABLE = "emotions.csv"
 class Traits:
     """What each unit of intensity above 1 adds to an emotion's recordings.
 
-    lean: how far the recorded difference from neutral is exaggerated, and the variety of manners narrowed.
+    lean: how far the recorded difference from neutral is exaggerated, and the variety of styles narrowed.
     pitch, yaw, roll: degrees of posture. The rest are factors.
     """
 
@@ -89,7 +89,7 @@ def _canonical(name: str, table: Mapping[str, Traits]) -> str:
     return name if name in table else next((key for key, row in table.items() if name in row.synonyms), name)
 
 
-class Cast:
+class EmotionNames:
     """A model's emotions under all their names. Neutral is always among them: without recordings, it is the average."""
 
     def __init__(self, emotions: Sequence[str], table: Mapping[str, Traits]) -> None:

@@ -54,7 +54,7 @@ def test_stillness_is_about_the_share_of_holds(stillness):
         {},
         {"fps": 23.976},
         {"seconds": 0.7},
-        {"timeline": (Cue(2, 4, "anger"),)},
+        {"timeline": (Cue(2, 4, "sadness"),)},
         {"gestures": (Gesture("nod", 3.8),)},
     ],
 )
@@ -71,6 +71,14 @@ def test_the_highest_intensity_stays_within_what_a_neck_does(emotion):
     motion = angles(emotion, 90, MAX_INTENSITY)
     assert ((LIMITS_DEG[0] <= motion) & (motion <= LIMITS_DEG[1])).all()
     assert 1 < np.median(speed(motion)) < 80 and speed(motion).max() < 700 and jerk(motion).mean() < 1.5
+
+
+def test_idle_is_even_and_does_not_wander():
+    takes = np.array([angles("idle", 20, seed=seed) for seed in range(40)])
+    speeds = speed(takes).mean(axis=1)
+    assert 0.4 * np.median(speeds) < speeds.min() and speeds.max() < 2.5 * np.median(speeds)
+    minutes = angles("idle", 1200).reshape(20, -1, 3).mean(axis=1)
+    assert np.abs(minutes - minutes.mean(axis=0)).max() < 6
 
 
 def test_the_listed_emotions_are_the_shipped_ones():

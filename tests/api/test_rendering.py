@@ -98,13 +98,13 @@ def test_long_text_on_any_shape_of_picture(tmp_path, size):
 
 
 def test_the_gallery_performs_each_kineme(tmp_path):
-    render_gallery(tmp_path / "all.mp4", RenderSettings((96, 96), fps=2, labels=False))
+    render_gallery(tmp_path / "all.mp4", RenderSettings((96, 96), fps=6, labels=False))
     frames, _ = decoded(tmp_path / "all.mp4")
     waveforms = load_model().codebook.waveforms
     assert frames.shape[1:] == (384, 384, 3)
     tiles = frames.reshape(-1, 4, 96, 4, 96, 3).swapaxes(2, 3).reshape(len(frames), 16, -1)
     change = abs(tiles - tiles[0]).mean(axis=2).max(axis=0)
-    assert np.corrcoef(change, np.linalg.norm(np.ptp(waveforms, axis=1), axis=1))[0, 1] > 0.7
+    assert np.corrcoef(change, np.linalg.norm(waveforms - waveforms[:, :1], axis=2).max(axis=1))[0, 1] > 0.7
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from kineme_backend import read_notes
 from kineme_backend.api import revision
 from kineme_backend.api.revision import redo, revise
 from kineme_backend.core.errors import KinemeError
@@ -306,3 +307,12 @@ def test_repeated_times_are_kept_and_times_that_go_back_are_refused():
 def test_a_note_that_cannot_apply_is_named(note, message):
     with pytest.raises(KinemeError, match=message):
         revise(STILL, [note])
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#REF!", "#NAME?", "#N/A"])
+def test_a_note_can_be_commented_out_but_a_spreadsheets_error_is_no_comment(tmp_path, error):
+    (path := tmp_path / "notes.csv").write_text("start,end,label\n#1,2,hold\n# later\n3,,hit\n")
+    assert read_notes(path) == [Span(3, 3, "hit")]
+    path.write_text(f"start,end,label\n{error},2,hold\n3,,hit\n")
+    with pytest.raises(KinemeError, match="line 2: has no start"):
+        read_notes(path)

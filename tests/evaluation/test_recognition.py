@@ -90,7 +90,8 @@ def test_the_page_stands_alone_and_names_stay_text(tmp_path):
     escaped = "&lt;b&gt;$怒^$ &amp; co"
     assert odd not in page
     assert escaped in page
-    assert [escaped in picture for picture in pictures] == [True, False, False, True, True]
+    assert [escaped in picture for picture in pictures] == [True, False, False, True, True, True]
+    assert "States of the HMMs" in page
 
 
 def test_the_default_reads_ravdess_actors_that_it_has_not_met(shared):

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kineme_backend import Direction, HeadMotion, Span, analyze, detect, generate, load_model
+from kineme_backend import Direction, HeadMotion, Span, analyze, detect, generate, load_model, revise
+from tests.seeds import SEED
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -32,12 +33,15 @@ def test_a_recogniser(folder, answers, method):
     assert [span.label for span in found.kinemes] == expected[method]["kinemes"]
 
 
-def test_a_style(folder, answers):
+def test_a_style_generates_its_emotions_and_takes_notes(folder):
+    """A seed may give other motion in a later version, so this asks for what the corpus taught."""
     model = load_model(folder / "style.kineme")
     assert model.performer.style == "swaying" and model.credit.startswith("Made-up motion")
-    np.testing.assert_allclose(
-        generate(Direction("lively", seconds=1), model).motion.angles, answers["style"], atol=0.05
-    )
+    calm, lively = (generate(Direction(name, seconds=60, seed=SEED), model).motion for name in ("calm", "lively"))
+    assert np.abs(np.diff(lively.angles, axis=0)).mean() > 3 * np.abs(np.diff(calm.angles, axis=0)).mean() > 0
+    revised = revise(calm, [Span(10, 20, "redo lively"), Span(30, 30, "pose 5 -10 0")], Direction("calm"), model)
+    assert revised.angles[360:540].std(axis=0).sum() > 2 * calm.angles[360:540].std(axis=0).sum()
+    np.testing.assert_allclose(revised.angles[900], [5, -10, 0], atol=0.1)
 
 
 @pytest.mark.parametrize("method", ["ensemble", "svm"])

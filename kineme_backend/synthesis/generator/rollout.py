@@ -1,12 +1,12 @@
-"""Sampling kinemes from the HMMs, and performing them.
+"""Performing plans.
 
-In each hop one kineme begins and an earlier one ends. The next kineme is drawn from the HMM, weighted by what the head
-can do from where it is. The network then performs the hop several times over, and one attempt is kept, by how well the
-codebook recognises the kineme that it ends.
+In each hop one kineme begins and an earlier one ends. The next kineme and its size are drawn from the state's
+emissions, weighted by what the head can do from where it is. The network then performs the hop several times over, and
+one candidate is kept, by how well the codebook recognises the kineme that it ends and by how lifelike it is.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -14,148 +14,121 @@ from threadpoolctl import ThreadpoolController
 from ...core.arrays import Array
 from ...core.errors import KinemeError
 from ...kinemes.codebook import Codebook
-from ...kinemes.hmm import Hmm, forward_step, side_by_side
-from ...kinemes.windows import describe
-from ...progress import steps
-from .actor import Actor
-from .network import Network
-from .senses import HISTORY, SPEEDS, STEP
+from ...progress import report
+from ..curves import ease
+from .history import HISTORY, STEP
+from .parameters import Generator
+from .plan import Plan
+from .sampler import Sampler
+from .scoring import Scorer
+from .tokens import LEVELS, sizes_of
 
-ATTEMPTS, INSISTENCE = 4, 1.5
-GIVEN_KEPT, GIVEN_INSISTENCE, GIVEN_LIKENESS = 24, 4.0, 25.0
-"""Where the kinemes are given, being recognised matters more than being quick, so several attempts are carried on."""
-HARSH = 6.0
-"""An attempt with this many times the ceiling's squared jerk begins to lose out."""
-TOO_FAST = 3.0
-"""So does one this many standard deviations above the recorded speeds: a small corpus can teach a runaway."""
-FAR_DEG, FAR_STRAIN = np.array([30.0, 40.0, 25.0]), np.full(3, 0.02)
-TETHER = 1.4
-"""Clips of a few seconds seldom show the way back, so without a pull the head would wander further than it did."""
+CANDIDATES, INSISTENCE = 3, 1.5
+BEAM, GIVEN_INSISTENCE, GIVEN_LIKENESS = 24, 6.0, 25.0
+"""Where the kinemes are given, being recognised matters more than being quick, so a beam search finds the motion."""
+READABLE, OFF_LEVEL = 1.5, 2.0
+"""A given kineme is this many times as large as its waveform, which is an average; other levels lose these log odds."""
+LEEWAY = 0.85
+"""Motion is scaled down where it passes this share of its reach, which leaves a growing swing room for the next hop."""
+TOGETHER = 32
+"""Plans. More would be no faster."""
 
 
-@dataclass(frozen=True, eq=False)
-class Plan:
-    """One row for each hop.
+def roll_out(plans: Sequence[Plan], generator: Generator, codebook: Codebook) -> list[tuple[Array, Array]]:
+    """For each plan, (hops * hop, 3) degrees from its mean posture at the codebook's rate, and the (hops,) kinemes."""
+    results: dict[int, tuple[Array, Array]] = {}
+    for beam in 1, BEAM:
+        alike = [n for n, plan in enumerate(plans) if plan.given.any() == (beam > 1)]
+        alike.sort(key=lambda n: -len(plans[n].odds))
+        for first in range(0, len(alike), TOGETHER):
+            batch = alike[first : first + TOGETHER]
+            results |= dict(zip(batch, _perform([plans[n] for n in batch], generator, codebook, beam), strict=True))
+            report("Performing kinemes", len(results), len(plans))
+    if not all(np.isfinite(angles).all() for angles, _ in results.values()):
+        raise KinemeError("the model's generator gives no finite motion; get or train it again")
+    return [results[n] for n in range(len(plans))]
 
-    contexts: (hops, MANNER + emotions + personas) for the network.
-    mixes: (hops, emotions) each HMM's share.
-    leanings: (hops, kinemes) log odds that are added to the HMMs'.
-    kinemes: (hops,) the kineme that must begin, or -1 to sample one.
-    tethers: (hops,) the network is told that the head is this many times as far from the posture as it is.
-    """
 
-    contexts: Array
-    mixes: Array
-    leanings: Array
-    kinemes: Array
-    tethers: Array
+@lru_cache(maxsize=2)
+def _prepared(generator: Generator, codebook: Codebook) -> tuple[Sampler, Scorer]:
+    return Sampler(generator, codebook.settings), Scorer(codebook, generator)
 
-    @classmethod
-    def as_recorded(cls, contexts: Array, mixes: Array, kinemes: int) -> "Plan":
-        return cls(contexts, mixes, np.zeros((len(mixes), kinemes)), np.full(len(mixes), -1), np.ones(len(mixes)))
+
+def _by_hop(tables: Sequence[Array]) -> Array:
+    """Each plan's rows side by side, the first plan being the longest."""
+    stacked = np.zeros((len(tables), *tables[0].shape), tables[0].dtype)
+    for own, table in zip(stacked, tables, strict=True):
+        own[: len(table)] = table
+    return stacked.swapaxes(0, 1)
 
 
 # On products this small, handing work to BLAS's threads takes longer than the work.
 @ThreadpoolController().wrap(limits=1, user_api="blas")
-def roll_out(
-    plan: Plan, network: Network, codebook: Codebook, hmms: Sequence[Hmm], rng: np.random.Generator
-) -> tuple[Array, Array]:
-    """The (hops * hop, 3) degrees at the codebook's rate, and the (hops,) kinemes that were meant."""
-    settings, kinemes, given = codebook.settings, plan.kinemes.copy(), plan.kinemes >= 0
-    hop, window = settings.hop, settings.window
-    lag, past = (window - 1) // hop, max(HISTORY, window)
-    kept, insistence = (GIVEN_KEPT, GIVEN_INSISTENCE * given) if given.any() else (1, np.full(len(given), INSISTENCE))
-    actor, chain = Actor(network, settings, kept * ATTEMPTS), _Chain(hmms, plan.mixes)
-    judge = _Judge(codebook, network)
-    # The paper's kinemes are postures, which the network must see as they are.
-    pulls = (TETHER * plan.tethers - 1) * (settings.recipe != "paper")
-    pasts, scores = np.zeros((kept, 1, past, 3)), np.zeros(kept)
-    grouped = np.empty((kept, ATTEMPTS, past + hop + STEP, 3))
-    tries = grouped.reshape(kept * ATTEMPTS, -1, 3)
-    windows, latest = tries[:, past - lag * hop :][:, :window], tries[:, past - 3 : past + hop]
-    performed, choices = np.empty((len(kinemes), kept, hop, 3)), np.empty((len(kinemes), kept), int)
-    for index in steps(range(len(kinemes)), "Performing kinemes"):
-        context, pull = plan.contexts[index], pulls[index] * pasts[:, :, -1:]
-        grouped[:, :, :past] = pasts + pull
-        sensed = actor.sense(tries[: 1 if kept == 1 else None], past)
-        draws = rng.gumbel(size=settings.kinemes + len(tries))
-        if not given[index]:
-            odds = chain.expect(index) + plan.leanings[index] + actor.options(sensed, context)
-            kinemes[index] = (odds + draws[len(tries) :]).argmax()
-        chain.observe(kinemes[index])
-        ending = max(index - lag, 0)
-        actor.perform(tries, past, sensed, actor.cues(context, kinemes[ending], kinemes[index]), rng)
-        # The pull shifts whole windows, which changes no kineme of movement.
-        merits = insistence[ending] * judge.recognition(windows, kinemes[ending])
-        merits -= judge.strain(latest, (grouped[:, :, past + hop - 1] - pull[:, 0]).reshape(-1, 3))
-        if given[ending]:
-            merits += GIVEN_LIKENESS * judge.likeness(windows, kinemes[ending])
-        if kept > 1:
-            merits += scores.repeat(ATTEMPTS)
-        choices[index] = best = (merits + draws[: len(tries)]).argsort()[: -kept - 1 : -1]
-        pasts, scores = tries.take(best, 0)[:, None, hop : past + hop] - pull.take(best // ATTEMPTS, 0), merits[best]
-        performed[index] = pasts[:, 0, -hop:]
-    angles = _traced_back(performed, choices // ATTEMPTS)
-    if not np.isfinite(angles).all():
-        raise KinemeError("the model's performer gives no finite motion; get or train it again")
-    return angles, kinemes
+def _perform(plans: list[Plan], generator: Generator, codebook: Codebook, beam: int) -> list[tuple[Array, Array]]:
+    """The plans come longest first, so those that are still running are always the first few."""
+    (sampler, scorer), settings = _prepared(generator, codebook), codebook.settings
+    hop, window, width = settings.hop, settings.window, beam * CANDIDATES
+    lag, past, lengths = (window - 1) // hop, max(HISTORY, window), [len(plan.odds) for plan in plans]
+    levels = generator.size_edges.searchsorted(READABLE * sizes_of(codebook.waveforms))
+    sizes = -OFF_LEVEL * np.abs(np.arange(LEVELS) - levels[:, None]).ravel()
+    tables = ((p.contexts, p.postures, p.given, *_noise(p, sampler, width, sizes)) for p in plans)
+    contexts, postures, given, odds, chance, picks, normals = map(_by_hop, zip(*tables, strict=True))
+    insistence = GIVEN_INSISTENCE * given if beam > 1 else np.full(given.shape, INSISTENCE)
+    reach, pull = np.array([(plan.reach, plan.pull) for plan in plans]).swapaxes(0, 1)[:, :, None, None]
+    ramp = ease(np.arange(1, hop + 1)[:, None] / hop)
+
+    pasts, scores = np.zeros((len(plans), beam, past, 3)) + postures[0, :, None, None], np.zeros((len(plans), beam))
+    performed, parents = np.empty((*given.shape, beam, hop, 3)), np.zeros((*given.shape, beam), int)
+    tokens = np.full(given.shape, -1)
+    for index in range(lengths[0]):
+        count = sum(index < length for length in lengths)
+        now, before, ending = ((hop_index, slice(count)) for hop_index in (index, index - 1, max(index - lag, 0)))
+        posture = postures[now][:, None, None]
+        tries = np.zeros((count, width, past + hop + STEP, 3), np.float32)
+        tries[:, :, :past] = (pasts[:count] - posture).repeat(CANDIDATES, axis=1)
+        rows = tries.reshape(count * width, -1, 3)
+        observed = sampler.observe(rows, past)
+        tokens[now] = (odds[now] + sampler.gate(observed[0][::width], contexts[now], tokens[before])).argmax(axis=1)
+        cues = sampler.cues(contexts[now], tokens[ending], tokens[now]).repeat(width, axis=0)
+        latest = sampler.sample(rows, past, observed, cues, picks[now], normals[now])
+
+        tried = tries[:, :, : past + hop] + posture
+        windows, wanted = tried[:, :, past - lag * hop :][:, :, :window], tokens[ending] // LEVELS
+        merits = insistence[ending][:, None] * scorer.recognition(windows, wanted)
+        merits += scorer.realism(observed[0], latest).reshape(count, width)
+        merits -= scorer.strain(tried[:, :, past - 3 :], reach[:count, 0])
+        if beam > 1:
+            merits += GIVEN_LIKENESS * given[ending][:, None] * scorer.likeness(windows, wanted)
+            merits += scores[:count].repeat(CANDIDATES, axis=1)
+        best = np.arange(count)[:, None], (merits + chance[now]).argsort(axis=1)[:, : -beam - 1 : -1]
+        pasts, scores, parents[now] = tried[best][:, :, hop:], merits[best], best[1] // CANDIDATES
+        shifts, gains = _restraint(pasts[:, :, -hop:], posture, reach[:count], pull[:count])
+        performed[now] = (pasts[:, :, -hop:] - ramp * shifts) * (1 + ramp * (gains - 1))
+        pasts = (pasts - shifts) * gains
+    return [(_traced_back(performed[:n, p], parents[:n, p]), tokens[:n, p] // LEVELS) for p, n in enumerate(lengths)]
+
+
+def _restraint(hops: Array, posture: Array, reach: Array, pull: Array) -> tuple[Array, Array]:
+    """The shift that leads a hop's degrees toward the posture, and the gain that keeps them near their reach.
+
+    The shift grows with the hop's own movement, so a hold stays a hold. Both are applied to the whole past, so that
+    the network still knows its shape: clipped, it would be like nothing recorded, and the network would run away.
+    """
+    lowest, highest = hops.min(axis=2, keepdims=True), hops.max(axis=2, keepdims=True)
+    shifts = np.tanh(pull * (highest - lowest) / reach) * ((lowest + highest) / 2 - posture)
+    return shifts, reach / np.maximum(np.maximum(highest - shifts, shifts - lowest) / LEEWAY, reach)
+
+
+def _noise(plan: Plan, sampler: Sampler, width: int, given_sizes: Array) -> tuple[Array, ...]:
+    """The tokens' and the candidates' odds with Gumbel noise, whose largest is a draw; and the sampler's noise."""
+    odds = plan.odds.repeat(LEVELS, axis=1) + np.outer(plan.given, given_sizes)
+    gumbels = np.random.default_rng([*plan.seed, 2]).gumbel(size=(len(odds), width + odds.shape[1]))
+    return odds + gumbels[:, width:], gumbels[:, :width], *sampler.noise(len(odds), width, plan.seed)
 
 
 def _traced_back(performed: Array, parents: Array) -> Array:
-    """The hops that lead to the best last one, of (hops, kept, hop, 3) degrees that continue (hops, kept) parents."""
+    """The hops that lead to the best last one, of (hops, beam, hop, 3) degrees that continue (hops, beam) parents."""
     line = [0]
     for row in parents[:0:-1].tolist():
         line.append(row[line[-1]])
     return np.asarray(performed[np.arange(len(line)), line[::-1]].reshape(-1, 3))
-
-
-class _Chain:
-    """The HMMs that take part, as one. Drawing each kineme from the belief about the state samples an HMM exactly."""
-
-    def __init__(self, hmms: Sequence[Hmm], mixes: Array) -> None:
-        used = np.flatnonzero(mixes.any(axis=0))
-        self.belief, self.transitions, self.emissions = side_by_side([hmms[index] for index in used.tolist()])
-        self.mixes = mixes[:, used, None]
-
-    def expect(self, index: int) -> Array:
-        return np.asarray(np.log(np.einsum("hs,hsk", self.belief * self.mixes[index], self.emissions)))
-
-    def observe(self, kineme: int) -> None:
-        self.belief, _ = forward_step(self.belief, self.emissions[..., kineme], self.transitions)
-
-
-class _Judge:
-    """Scores the attempts at a hop, in log odds."""
-
-    def __init__(self, codebook: Codebook, network: Network) -> None:
-        self.codebook, hop = codebook, codebook.settings.hop
-        self.inverse = np.linalg.pinv(codebook.bases, 1e-3)
-        precisions = 1 / codebook.variances
-        self.linear, self.square = (codebook.means * precisions).T.copy(), -0.5 * precisions.T.copy()
-        self.priors = np.log(codebook.weights) - 0.5 * (codebook.means**2 * precisions - np.log(precisions)).sum(axis=1)
-        frames, fastest = np.eye(hop + 3), np.exp((network.centre + TOO_FAST * network.scale)[SPEEDS].max())
-        self.changes = np.kron(np.hstack([np.diff(frames, 3), np.diff(frames[:, 2:])]), np.eye(3))
-        self.harshness = np.r_[np.tile(1 / (HARSH * network.ceiling**2), hop), np.full(3 * hop, 1 / fastest)] / hop
-
-    def recognition(self, windows: Array, kineme: int) -> Array:
-        """The log posterior of the kineme in each window, with less work a call than the codebook does."""
-        codebook = self.codebook
-        if codebook.settings.recipe == "paper":
-            codes = codebook.codes(windows)
-        else:
-            # Bases of movement barely overlap, so clipping can stand in for the slow exact projection.
-            codes = np.maximum(describe(windows, codebook.settings).dot(self.inverse), 0.0)
-        scores = codes.dot(self.linear) + (codes * codes).dot(self.square) + self.priors
-        return np.asarray(np.maximum(scores[:, kineme] - np.logaddexp.reduce(scores, axis=1), -20.0))
-
-    def likeness(self, windows: Array, kineme: int) -> Array:
-        """The cosine of each window with the kineme's waveform, which is near 0 if either hardly moves."""
-        shapes, waveform = (x - x.mean(axis=-2, keepdims=True) for x in (windows, self.codebook.waveforms[kineme]))
-        powers = ((shapes**2).sum(axis=(1, 2)) + len(waveform)) * ((waveform**2).sum() + len(waveform))
-        return np.asarray(np.tensordot(shapes, waveform) / np.sqrt(powers))
-
-    def strain(self, hops: Array, ends: Array) -> Array:
-        """Of (attempts, 3 + hop, 3) degrees, by how harsh or fast they are and how far out their (attempts, 3) ends."""
-        harsh = np.square(hops.reshape(len(hops), -1).dot(self.changes)).dot(self.harshness)
-        far = np.square(np.maximum(np.abs(ends) - FAR_DEG, 0.0)).dot(FAR_STRAIN)
-        return np.asarray(harsh**2 + far)

@@ -1,155 +1,197 @@
-"""One performance of a direction, as a function of time, so that every frame rate samples the same motion."""
+"""One performance of a direction, as a function of time, so that every frame rate samples the same motion.
+
+Each mix of emotions has a track that knows nothing of the controls with a time. Those only choose among the tracks,
+damp them, and add movements of their own. That is why a change to one of them changes nothing a few seconds away.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
 from ...core.arrays import Array
 from ...core.options import check_range
 from ...kinemes.codebook import Codebook
-from ...kinemes.hmm import EmotionHmms
 from ...spans import Span
-from ..curves import ease, spline
+from ..curves import ease, overshoot, spline
+from ..directing import directed_hmm
 from ..direction import Direction
-from ..gestures import accents, agreements, gesture_move
-from ..sequence import kineme_move
+from ..gestures import Move, accents, agreements, gesture_move
+from ..hmm import BEYOND_REACH, MotionHmm, MotionHmms
+from ..sequence import KinemeMove, kineme_move
 from ..speech import Speech
-from .manner import PAUSES, luck
-from .mood import Mood
-from .pacing import gesture_pace, seam_pace, speech_pace, stillness_pace
-from .performer import Performer
-from .rollout import Plan, roll_out
+from ..style import HOLDS, STYLE
+from ..traits import EmotionNames
+from .crossfade import FAST_S, SLOW_S, Crossfade
+from .damping import gesture_gain, speech_gains, stillness_pace
+from .parameters import Generator
+from .schedule import Mix, Schedule
+from .track import Track, generate_tracks
 
-MARGIN_S = 1.0
-"""The trajectory exists for this long before and after the clip. A loop blends its end into what precedes its start."""
-WARM_UP_S = 1.5
+GRID_HZ, MARGIN_S = 30, 2.0
+"""The clock and the gains are worked out on a grid that reaches this far beyond the clip."""
 LISTENING_SIZE, LISTENING_TEMPO = 0.5, 0.8
-DIRECTED_PAUSES = -0.8
-"""Where the sound or given kinemes say when to pause, fewer pauses are left to chance."""
+DIRECTED_HOLDS = -0.8
+"""Where the sound or given kinemes say when to pause, fewer holds are left to chance."""
 
 
 class Parts(NamedTuple):
     """Those of a model that generate motion."""
 
     codebook: Codebook
-    hmms: EmotionHmms
-    performer: Performer
+    hmms: MotionHmms
+    generator: Generator
 
 
 class Trajectory:
-    """`times` is a grid at the codebook's rate. At each, `clock` is the frame of `performed` that is shown."""
-
-    def __init__(self, direction: Direction, parts: Parts, seconds: float, speech: Speech | None, joined: bool) -> None:
-        """`joined` says that the ends will be blended with other motion, or with each other."""
-        self.direction, self.seconds, self.codebook = direction, seconds, parts.codebook
-        rate_hz = self.codebook.settings.rate_hz
+    def __init__(
+        self, direction: Direction, parts: Parts, names: EmotionNames, seconds: float, speech: Speech | None
+    ) -> None:
+        self.direction, self.parts, self.seconds = direction, parts, seconds
         for kineme in (*direction.kinemes, *(cue.kineme for cue in direction.sequence)):
-            check_range("a kineme", kineme, 0, len(self.codebook.names) - 1, whole=True)
-        self.margin = ceil(MARGIN_S * rate_hz)
-        self.times = np.arange(-self.margin, ceil(seconds * rate_hz) + self.margin) / rate_hz
-        self.mood = Mood(direction, parts.performer, parts.hmms, self.times, seconds)
-        # A stream each, so that one control does not reshuffle what the others do.
-        seeds = np.random.SeedSequence([int(direction.seed), self.mood.key()]).spawn(5)
-        for_kinemes, for_manners, for_holds, for_gestures, for_speech = map(np.random.default_rng, seeds)
+            check_range("a kineme", kineme, 0, len(parts.codebook.names) - 1, whole=True)
+        self.schedule = Schedule(direction, names, seconds)
+        self.stages = self.schedule.stages()
+        self.speaking = speech if not direction.listening else None
+        mixes = {stretch.mix for stretch in (*self.schedule.stretches, *self.stages)}
+        self.tracks = {mix: self._track(mix) for mix in mixes}
+        self.grid = np.arange(-MARGIN_S * GRID_HZ, ceil((seconds + SLOW_S + MARGIN_S) * GRID_HZ)) / GRID_HZ
+        self.clock = self._clock()
+        self.gestures = [
+            gesture_move(gesture, self._stream(gesture.kind, float(gesture.time)), direction.tempo**0.5)
+            for gesture in direction.gestures
+        ]
+        self.placed = [kineme_move(cue, parts.codebook) for cue in direction.sequence]
+        self.beats = (agreements if direction.listening else accents)(speech, direction.seed) if speech else []
 
-        self.gestures = [gesture_move(gesture, for_gestures, direction.tempo**0.5) for gesture in direction.gestures]
-        self.placed = [kineme_move(cue, self.codebook) for cue in direction.sequence]
-        self.beats = (
-            (agreements if direction.listening else accents)(speech, int(for_speech.integers(2**32))) if speech else []
-        )
-        speaking = speech if not direction.listening else None
-        pace = self._pace(speaking, joined, for_holds)
-        self.clock, self.lead = self._clock(pace)
-        plan = self._plan(bool(speaking), for_manners)
-        self.performed, self.kinemes = roll_out(
-            plan, parts.performer.network, self.codebook, self.mood.hmms, for_kinemes
-        )
+    def _seed(self, *names: object) -> tuple[int, int]:
+        return int(self.direction.seed), crc32(repr(names).encode(errors="replace"))
 
-    def _pace(self, speaking: Speech | None, joined: bool, rng: np.random.Generator) -> Array:
+    def _stream(self, *names: object) -> np.random.Generator:
+        """Random numbers for one thing alone, so that no control reshuffles what the others do."""
+        return np.random.default_rng(self._seed(*names))
+
+    def _track(self, mix: Mix) -> Track:
+        names, given = self.schedule.names, self.direction.kinemes
+        hmm = directed_hmm(self.parts.hmms, names, *map(np.array, mix))
+        if self.speaking or given:
+            hmm = replace(hmm, styles=hmm.styles + DIRECTED_HOLDS * np.eye(STYLE)[HOLDS])
+        if given:
+            hmm = _for_given_kinemes(hmm)
+        seed = self._seed([row for row in zip(names.names, *mix, strict=True) if row[1]])
+        return Track(hmm, self.parts.codebook, seed, given)
+
+    def _clock(self) -> Array:
+        """The seconds of the tracks at each time of the grid, but for their own tempo."""
         direction = self.direction
-        pace = np.full(len(self.times), float(direction.tempo))
-        if not direction.kinemes:
-            pace *= self.mood.tempo() * (LISTENING_TEMPO if direction.listening else 1)
-            changes = [span.start for span in self.mood.spans(self.seconds)[1:]]
-            if seams := changes + [0, self.seconds] * joined:
-                pace *= seam_pace(seams, self.times)
-        if speaking:
-            pace *= speech_pace(speaking, self.times)
+        slower = direction.listening and not direction.kinemes
+        pace = np.full(len(self.grid), direction.tempo * (LISTENING_TEMPO if slower else 1))
         if direction.stillness:
-            pace *= stillness_pace(direction.stillness, self.times, rng)
-        if cued := self.gestures + self.beats * direction.listening:
-            pace *= gesture_pace(cued, self.times)
-        return pace
+            pace *= stillness_pace(direction.stillness, self.grid, self._stream("stillness"))
+        clock = (pace.cumsum() - pace / 2) / GRID_HZ
+        return np.asarray(clock - clock[round(MARGIN_S * GRID_HZ)])
 
-    def _clock(self, pace: Array) -> tuple[Array, int]:
-        """And the hops before the clip, whose first frame is the first of a kineme."""
-        settings = self.codebook.settings
-        clock = pace.cumsum() - pace / 2
-        clock -= clock[self.margin]
-        lead = ceil((WARM_UP_S * settings.rate_hz + max(-clock[0], 1.5 * self.margin)) / settings.hop)
-        return clock + lead * settings.hop, lead
-
-    def _plan(self, speaking: bool, rng: np.random.Generator) -> Plan:
-        settings, given = self.codebook.settings, self.direction.kinemes
-        middles = (np.arange(int(self.clock[-1] + 4) // settings.hop + 1) + 0.5) * settings.hop
-        rows = np.minimum(self.clock.searchsorted(middles), len(self.times) - 1)
-        mixes, shifts = self.mood.mixes(rows), self.mood.shifts(rows)
-        shifts[:, PAUSES] += (speaking or bool(given)) * DIRECTED_PAUSES
-        variety = self.mood.variety(rows)
-        contexts = self.mood.performer.contexts(mixes, *luck(len(rows), settings, rng), shifts, variety * (not given))
-        kinemes = np.full(len(rows), -1)
-        asked = kinemes[self.lead : self.lead + len(given)]
-        asked[:] = given[: len(asked)]
-        return Plan(contexts, mixes, self.mood.leanings(rows), kinemes, 1 / variety[:, 0])
+    def _on_grid(self, values: Array, times: Array) -> Array:
+        return spline(values.reshape(len(values), -1), (times + MARGIN_S) * GRID_HZ)
 
     def angles(self, times: Array) -> Array:
         """(n, 3) degrees at rising times within the clip, before the neck's limits."""
         direction = self.direction
-        wander, posture = self._looped(times) if direction.loop else self._parts(times)
-        beats, gestures = np.zeros((2, len(times), 3))
-        for moves, angles in ((self.beats, beats), ([*self.gestures, *self.placed], gestures)):
-            for move in moves:
-                # In a loop, what runs over one end comes in at the other.
-                laps = (-1, 0, 1) if direction.loop and move.times[1] >= 0 and move.times[0] < self.seconds else (0,)
-                for lap in laps:
-                    move.add_to(angles, times + lap * self.seconds if lap else times)
+        gains = self._gains(times)
+        slow, fast = np.hsplit(self._performed(times, damped=(gains != 1).any()) * gains.repeat(3, axis=1), 2)
+        hmms = (self.tracks[stretch.mix].hmm for stretch in self.schedule.stretches)
+        posture, reach = np.hsplit(
+            self.schedule.blend([np.r_[h.occupancy @ h.postures, h.reach] for h in hmms], times), 2
+        )
+        # A crossfade can add two extremes.
+        performed = slow + fast - overshoot(slow + fast, reach, BEYOND_REACH)
         size = LISTENING_SIZE if direction.listening else 1
-        return np.asarray((size * wander + posture + beats) * direction.amount + gestures)
+        own = size * performed + posture + self._moved(self.beats, times)
+        return np.asarray(own * direction.amount + self._moved([*self.gestures, *self.placed], times))
 
-    def _parts(self, times: Array) -> tuple[Array, Array]:
-        rows = (times - self.times[0]) * self.codebook.settings.rate_hz
-        steering = spline(np.column_stack([self.clock, self.mood.posture()]), rows)
-        return spline(self.performed, steering[:, 0]), steering[:, 1:]
+    def _performed(self, times: Array, damped: bool) -> Array:
+        """(n, 6) slow and fast degrees of the tracks, each where the schedule has it."""
+        fades = SLOW_S, min(FAST_S, max(self.schedule.transition_s, FAST_S / 2))
+        weights: dict[Mix, list[tuple[Array, Array]]] = {stage.mix: [] for stage in self.stages}
+        for stage in self.stages:
+            rows, slow = self.schedule.weights(stage, times, fades[0])
+            inner, fast = self.schedule.weights(stage, times[rows], fades[1])
+            weights[stage.mix].append((rows, np.c_[slow, np.bincount(inner, fast, len(rows))]))
+        layers = []
+        for mix, own in weights.items():
+            rows, places = np.unique(np.concatenate([rows for rows, _ in own]), return_inverse=True)
+            shares = np.zeros((len(rows), 2))
+            np.add.at(shares, places, np.concatenate([shares for _, shares in own]))
+            for lap_s, heard, factors in self._laps(times[rows]):
+                clock = self._on_grid(self.clock, times[rows[heard]] + lap_s)[:, 0] * self.tracks[mix].hmm.tempo
+                layers.append(
+                    (self.tracks[mix], np.maximum.accumulate(clock.clip(0)), rows[heard], shares[heard] * factors)
+                )
+        for track, clock, _, _ in layers:
+            track.want(clock, in_parts=damped or len(layers) > 1)
+        generate_tracks(self.tracks.values(), self.parts.generator, self.parts.codebook)
+        mixed = Crossfade(len(times))
+        for track, clock, rows, shares in layers:
+            mixed.add(rows, track.angles(clock), shares)
+        return mixed.result()
 
-    def _looped(self, times: Array) -> tuple[Array, Array]:
-        """The end turns into what precedes the start. The poses' difference there is spread over the whole loop."""
-        join_s = min(MARGIN_S, self.seconds)
-        tail = times > self.seconds - join_s
-        share = ease((times[tail] - self.seconds) / join_s + 1)[:, None]
-        middles = np.array([0, self.seconds]) - join_s / 2
-        wander, posture = self._parts(np.concatenate([times, times[tail] - self.seconds, middles]))
-        drift = (wander[-1] - wander[-2]) / self.seconds
-        wander[:-2] -= np.outer(np.concatenate([times, times[tail] - self.seconds]) - self.seconds / 2, drift)
-        for part in (wander, posture):
-            end = part[: len(times)][tail]
-            part[: len(times)][tail] = end + share * (part[len(times) : -2] - end)
-        return wander[: len(times)], posture[: len(times)]
+    def _laps(self, times: Array) -> list[tuple[float, slice, Array | float]]:
+        """A loop begins with what follows its end, and passes from that to its own beginning."""
+        if not self.direction.loop:
+            return [(0, slice(None), 1)]
+        fades = np.minimum([SLOW_S, FAST_S], self.seconds)
+        begun, early = ease(times[:, None] / fades), slice(times.searchsorted(fades[0]))
+        return [(0, slice(None), begun), (self.seconds, early, 1 - begun[early])]
+
+    def _gains(self, times: Array) -> Array:
+        """(n, 2) factors on the slow and the fast degrees."""
+        gains = np.ones((len(times), 2))
+        cued: list[Move | KinemeMove] = [*self.gestures, *self.placed, *self.beats * self.direction.listening]
+        if cued:
+            stretches = [(move.times[0] + lap_s, move.end + lap_s) for move in cued for lap_s in self._laps_of(move)]
+            gains[:, 1] = self._on_grid(gesture_gain(stretches, self.grid), times)[:, 0]
+        if self.speaking:
+            heard = self.grid % self.seconds if self.direction.loop else self.grid
+            gains *= self._on_grid(speech_gains(self.speaking, heard, GRID_HZ), times)
+        return gains
+
+    def _moved(self, moves: Sequence[Move | KinemeMove], times: Array) -> Array:
+        angles = np.zeros((len(times), 3))
+        for move in moves:
+            for lap_s in self._laps_of(move):
+                move.add_to(angles, times - lap_s if lap_s else times)
+        return angles
+
+    def _laps_of(self, move: Move | KinemeMove) -> tuple[float, ...]:
+        """In a loop, what runs over one end comes in at the other, and what lies outside is left out."""
+        if not self.direction.loop:
+            return (0,)
+        return (-self.seconds, 0, self.seconds) if move.times[1] >= 0 and move.times[0] < self.seconds else ()
 
     def labels(self) -> tuple[list[Span], list[Span], list[Span]]:
-        """The emotions, the gestures and the sampled kinemes. A kineme has the hop in the middle of its window."""
-        settings, names = self.codebook.settings, self.codebook.names
-        edges = np.arange(len(self.kinemes) + 1) * settings.hop + (settings.window - settings.hop) / 2
-        times = np.interp(edges, self.clock, self.times).tolist()
-        sampled = [
-            Span(start, end, names[kineme], extra={"kineme": kineme})
-            for start, end, kineme in zip(times, times[1:], self.kinemes.tolist(), strict=False)
-        ]
+        """The emotions, the gestures and the sampled kinemes, once the angles have been asked for."""
+        names, sampled, by_mix = self.parts.codebook.names, [], {}
+        for mix in {stage.mix for stage in self.stages}:
+            track = self.tracks[mix]
+            found = np.reshape(track.sampled(), (-1, 3))
+            by_mix[mix] = np.interp(found[:, :2] / track.hmm.tempo, self.clock, self.grid), found[:, 2].astype(int)
+        for stage in self.stages:
+            edges, kinemes = by_mix[stage.mix]
+            own = (edges[:, 1] > stage.start) & (edges[:, 0] < stage.end)
+            rows = zip(edges[own].clip(stage.start, stage.end).tolist(), kinemes[own].tolist(), strict=True)
+            sampled += [Span(start, end, names[kineme], extra={"kineme": kineme}) for (start, end), kineme in rows]
         cued = zip(self.direction.gestures, self.gestures, strict=True)
         gestures = sorted((Span(cue.time, move.end, cue.kind) for cue, move in cued), key=lambda span: span.start)
-        return self.mood.spans(self.seconds), cropped(gestures, 0, self.seconds), cropped(sampled, 0, self.seconds)
+        return self.schedule.spans(), cropped(gestures, 0, self.seconds), sampled
+
+
+def _for_given_kinemes(hmm: MotionHmm) -> MotionHmm:
+    """The kinemes say what happens when, so the style and the posture stay at their means, and at the given tempo."""
+    styles, postures = (np.tile(hmm.occupancy @ table, (len(table), 1)) for table in (hmm.styles, hmm.postures))
+    return replace(hmm, styles=styles, spreads=0 * hmm.spreads, postures=postures, pull=0 * hmm.pull, tempo=1.0)
 
 
 def cropped(spans: Sequence[Span], start: float, end: float) -> list[Span]:

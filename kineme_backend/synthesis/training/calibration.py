@@ -1,4 +1,8 @@
-"""Rehearsals. Fed its own motion, the network drifts from its recordings, mostly toward fewer holds."""
+"""Closed-loop calibration. Fed its own motion, the network drifts from its recordings, mostly toward fewer holds.
+
+Trial takes are generated, and what the networks are asked for is corrected until the style of the takes is on average
+that of the recordings.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,92 +11,104 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...kinemes.codebook import Codebook
-from ...kinemes.hmm import EmotionHmms
-from ...kinemes.settings import CodebookSettings
-from ...progress import steps
-from ..generator.manner import MANNER, luck, manner_of, phrase_frames
-from ..generator.network import OUTPUTS, SPREADS
-from ..generator.performer import Performer
-from ..generator.rollout import Plan, roll_out
-from ..generator.senses import SENSES, STEP
+from ...progress import listening, steps
+from ..generator.history import STEP
+from ..generator.parameters import OUTPUTS, SPREADS, Generator
+from ..generator.plan import sample_plan
+from ..generator.rollout import roll_out
+from ..hmm import MotionHmm, MotionHmms
+from ..style import SPEEDS, STYLE, phrase_frames, style_of
+from .critic import with_better_critic
+from .recordings import Recording, group_means
+from .target import Target
 
-TRUST = (1.0, 0.8, 0.6, 0.5, 0.35, 0.25)
-"""How much of each rehearsal's miss is put right. Less and less, so that chance averages out."""
+TRUST = (1.0, 0.8, 0.6, 0.5, 0.5, 0.4, 0.25)
+"""How much of each trial's miss is put right. Less and less, so that chance averages out."""
 MAX_STEP = 0.5
-BRIEF_STRETCHES, SPREAD_STEP, CEILING_STEP = 30, 0.15, 0.5
-PRIOR_STRETCHES = 200
-"""An emotion's own miss counts as much as that of all emotions once it is known from this many stretches."""
-
-
-def stretch_frames(settings: CodebookSettings) -> int:
-    """Half a phrase, in whole hops. Whole phrases cover a short recording too unevenly to compare by."""
-    return -(-phrase_frames(settings) // (2 * settings.hop)) * settings.hop
-
-
-def keep_moving(performer: Performer, codebook: Codebook, hmms: EmotionHmms, rng: np.random.Generator) -> None:
-    """Adjust the network's Gaussians and ceiling in place, until each axis is about as fast as it was recorded.
-
-    Each step's noise is measured in the last steps' roughness, so a network that has had few rounds of fitting can
-    sink into stillness, and does not yet follow the manners by which `calibrated` steers. It can also swing
-    ever wider, whatever its noise, and then only a lower ceiling on that roughness slows it.
-    """
-    settings, count = codebook.settings, len(performer.emotions)
-    chains = [hmms.by_emotion[emotion] for emotion in performer.emotions]
-    owners = np.arange(BRIEF_STRETCHES) * count // BRIEF_STRETCHES
-    mixes = np.eye(count)[owners].repeat(stretch_frames(settings) // settings.hop, axis=0)
-    spreads = performer.network.last[-1].reshape(-1, OUTPUTS)[:, SPREADS]
-    ceiling, highest = performer.network.ceiling, performer.network.ceiling.copy()
-    for trust in TRUST:
-        plan = Plan.as_recorded(performer.contexts(mixes, *luck(len(mixes), settings, rng)), mixes, settings.kinemes)
-        angles, _ = roll_out(plan, performer.network, codebook, chains, rng)
-        misses = performer.manners[owners] - manner_of(angles.reshape(BRIEF_STRETCHES, -1, 3))
-        miss = np.clip(misses[:, :3].mean(axis=0), -1, 1)
-        spreads += np.tile(SPREAD_STEP * trust * miss, STEP)
-        ceiling[:] = np.minimum(ceiling * np.exp(CEILING_STEP * trust * miss), highest)
+PHRASES = 8
+"""Of each trial take, after one in which it gets under way."""
+FEWEST_TAKES, ROUNDS_A_TAKE = 12, 40
+PRIOR_PHRASES = 60
+"""An emotion's or a speaker's own miss counts as much as that of all once it is known from this many phrases."""
+CRITIC_TRIALS, CRITIC_ROUNDS = (2, 3, 4), 2000
+"""The trials that the critic learns from, where the network was fitted for at least this many rounds."""
+PULL_STEP, MOST_PULL, LEAST_WANDER_DEG = 1.5, 4.0, 0.1
+BRIEF_ROUNDS, SPREAD_STEP, CEILING_STEP = 300, 0.15, 0.5
 
 
 def calibrated(
-    performer: Performer,
-    recorded: Sequence[Array],
-    shares: Array,
-    codebook: Codebook,
-    hmms: EmotionHmms,
-    phrases: int,
-    rng: np.random.Generator,
-) -> tuple[Performer, Array]:
-    """A performer whose manners and kinemes are on average the recorded ones, and its (emotions, 3) mean poses.
+    hmms: MotionHmms, generator: Generator, recordings: Sequence[Recording], codebook: Codebook, rounds: int, seed: int
+) -> tuple[MotionHmms, Generator]:
+    """With corrected styles, pulls, offsets, mixings and gains, and a critic.
 
-    recorded: for each emotion, (n, MANNER) manners over `stretch_frames`. shares: (emotions, kinemes).
+    `rounds` are those that the network was fitted for.
     """
-    settings, count = codebook.settings, len(performer.emotions)
-    chains = [hmms.by_emotion[emotion] for emotion in performer.emotions]
-    hops, stretches = stretch_frames(settings) // settings.hop, 2 * phrases
-    owners = np.arange(stretches) * count // stretches
-    members = np.eye(count)[owners]
-    mixes = members.repeat(hops, axis=0)
-    means, scatter = np.array([own.mean(axis=0) for own in recorded]), np.mean([own.var(axis=0) for own in recorded], 0)
-
-    def by_emotion(misses: Array) -> Array:
-        own = members.T @ (misses - misses.mean(axis=0)) / (members.sum(axis=0)[:, None] + PRIOR_STRETCHES)
-        return np.asarray(misses.mean(axis=0) + own)
-
-    for trust in steps(TRUST, "Rehearsing"):
-        contexts = performer.contexts(mixes, *luck(len(mixes), settings, rng))
-        plan = Plan.as_recorded(contexts, mixes, settings.kinemes)
-        angles, sampled = roll_out(plan, performer.network, codebook, chains, rng)
-        angles = angles.reshape(stretches, -1, 3)
-        misses = manner_of(angles) - means[owners]
+    chains, target = list(hmms.by_emotion.values()), Target(recordings, _phrase_hops(codebook) * codebook.settings.hop)
+    owners = np.resize(np.arange(len(chains)), max(len(chains), FEWEST_TAKES, rounds // ROUNDS_A_TAKE))
+    emotions = np.eye(len(chains))[owners.repeat(PHRASES)]
+    generator, rng = replace(generator, mixings=target.mixings), np.random.default_rng(seed)
+    for trial, trust in enumerate(steps(TRUST, "Calibrating")):
+        angles, contexts = _trial([chains[owner] for owner in owners], generator, codebook, (seed, trial))
+        if codebook.settings.recipe != "paper":
+            wander = np.sqrt(group_means(np.square(angles).mean(axis=1), owners.repeat(PHRASES))) + LEAST_WANDER_DEG
+            pulls = np.array([hmm.pull for hmm in chains]) + PULL_STEP * trust * np.log(
+                wander / (target.wander + LEAST_WANDER_DEG)
+            )
+            chains = [replace(hmm, pull=pull) for hmm, pull in zip(chains, pulls.clip(0, MOST_PULL), strict=True)]
+        if trial in CRITIC_TRIALS and rounds >= CRITIC_ROUNDS:
+            takes = [angles.reshape(len(owners), -1, 3)[owners == owner] for owner in range(len(chains))]
+            generator = with_better_critic(generator, target.takes, list(map(list, takes)), codebook.settings, rng)
+        asked, speakers = np.hsplit(contexts, [STYLE])
+        misses = style_of(angles) - emotions @ target.by_emotion - speakers @ target.by_speaker
+        if rounds < BRIEF_ROUNDS:
+            _keep_moving(generator, trust * np.clip(-misses[:, SPEEDS].mean(axis=0), -1, 1))
+            continue
         # What the luck of the draw explains is no miss, and shows how the network responds to what it is asked.
-        usual = performer.manners + performer.corrections + performer.gains * (performer.casting @ performer.habits)
-        drawn = contexts[:, :MANNER].reshape(stretches, hops, -1).mean(axis=1) + performer.usual_manner - usual[owners]
-        response = np.linalg.solve(drawn.T @ drawn + 4 * np.eye(MANNER), drawn.T @ misses + 2 * np.eye(MANNER))
-        undo = np.linalg.solve(response.T @ response + 0.02 * np.eye(MANNER), response.T)
-        step = np.clip(by_emotion(drawn @ response - misses) @ undo, -MAX_STEP, MAX_STEP)
-        gains = performer.gains * ((scatter + 0.01) / (misses.var(axis=0) + 0.01)) ** (0.7 * trust)
+        usual = emotions @ [hmm.occupancy @ hmm.styles for hmm in chains] + speakers @ generator.offsets
+        drawn = asked + generator.usual_style - usual
+        response = np.linalg.solve(drawn.T @ drawn + 4 * np.eye(STYLE), drawn.T @ misses + 2 * np.eye(STYLE))
+        undo = np.linalg.solve(response.T @ response + 0.02 * np.eye(STYLE), response.T)
+        needed = (drawn @ response - misses) @ undo
+        by_speaker = needed.mean(axis=0) + _shrunk(needed - needed.mean(axis=0), speakers)
+        by_emotion = _shrunk(needed - speakers @ by_speaker, emotions)
+        speaker_steps, emotion_steps = (trust * step.clip(-MAX_STEP, MAX_STEP) for step in (by_speaker, by_emotion))
+        scatter = (speakers @ target.scatters).mean(axis=0)
+        gains = generator.gains * ((scatter + 0.01) / (misses.var(axis=0) + 0.01)) ** (0.7 * trust)
+        generator = replace(generator, offsets=generator.offsets + speaker_steps, gains=gains.clip(0.5, 1.5))
+        chains = [replace(hmm, styles=hmm.styles + step) for hmm, step in zip(chains, emotion_steps, strict=True)]
+    return MotionHmms(dict(zip(hmms.emotions, chains, strict=True))), generator
 
-        surplus = (sampled.reshape(stretches, hops, 1) == np.arange(settings.kinemes)).mean(axis=1) - shares[owners]
-        gate = performer.network.gate.copy()
-        gate[SENSES + MANNER :][:count] -= trust * np.clip(by_emotion(surplus) / (shares + 0.02), -1, 1)
-        network, corrections = replace(performer.network, gate=gate), performer.corrections + trust * step
-        performer = replace(performer, network=network, corrections=corrections, gains=np.clip(gains, 0.5, 1.5))
-    return performer, by_emotion(angles.mean(axis=1))
+
+def _phrase_hops(codebook: Codebook) -> int:
+    return -(-phrase_frames(codebook.settings) // codebook.settings.hop)
+
+
+def _trial(
+    hmms: list[MotionHmm], generator: Generator, codebook: Codebook, seed: tuple[int, int]
+) -> tuple[Array, Array]:
+    """A take of each HMM, cut into phrases: their degrees, and the mean context that the networks were given."""
+    hops, phrases = _phrase_hops(codebook), len(hmms) * PHRASES
+    plans = [
+        sample_plan(hmm, generator, codebook.settings, (1 + PHRASES) * hops, (n, *seed)) for n, hmm in enumerate(hmms)
+    ]
+    with listening(None):
+        angles = np.array(
+            [angles[hops * codebook.settings.hop :] for angles, _ in roll_out(plans, generator, codebook)]
+        )
+    contexts = np.array([plan.contexts[hops:] for plan in plans], float).reshape(phrases, hops, -1)
+    return angles.reshape(phrases, -1, 3), contexts.mean(axis=1)
+
+
+def _shrunk(values: Array, members: Array) -> Array:
+    """Each group's mean, drawn toward 0 where it has few members."""
+    return np.asarray(members.T @ values / (members.sum(axis=0)[:, None] + PRIOR_PHRASES))
+
+
+def _keep_moving(generator: Generator, miss: Array) -> None:
+    """Widen or narrow each axis's Gaussians in place, for a briefly fitted network that does not yet follow a style.
+
+    Each step's noise is measured in the last steps' jerk, so such a network can sink into stillness. It can also swing
+    ever wider, whatever its noise, and then only a lower ceiling on that jerk slows it.
+    """
+    generator.mdn.last[-1].reshape(-1, OUTPUTS)[:, SPREADS] += np.tile(SPREAD_STEP * miss, STEP)
+    generator.ceiling[:] *= np.exp(CEILING_STEP * np.minimum(miss, 0))

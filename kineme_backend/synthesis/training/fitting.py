@@ -1,4 +1,4 @@
-"""Fitting a performer to a corpus."""
+"""Fitting the HMMs and the generator to a corpus."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,152 +8,165 @@ import numpy as np
 from ...core.arrays import Array, softmax
 from ...corpus import Clip
 from ...kinemes.codebook import Codebook
-from ...kinemes.hmm import EmotionHmms
-from ..generator.manner import MANNER
-from ..generator.network import OUTPUTS, PHASES, SPREADS, Network
-from ..generator.performer import Performer
-from ..generator.senses import RECENT, SENSES, STEP, sense
-from ..traits import Cast, load_traits
-from .calibration import calibrated, keep_moving, stretch_frames
+from ..directing import emotion_hmm
+from ..generator.history import FEATURES, RECENT, RECENT_VELOCITIES, STEP, history_features
+from ..generator.mlp import Mlp
+from ..generator.parameters import CRITIC_INPUTS, OUTPUTS, PHASES, SPREADS, Generator
+from ..generator.tokens import LEVELS, token_inputs
+from ..hmm import MotionHmms
+from ..style import STYLE
+from ..traits import EmotionNames, load_traits
+from .calibration import calibrated
 from .examples import Batch, Examples
-from .learning import descend, network_gradients
+from .hmm_fitting import fit_motion_hmms
+from .learning import backpropagate, descend, mixture_loss
+from .recordings import recordings_of
 
-UNITS, LAYERS, GAUSSIANS = 96, 2, 4
+LAYERS, GAUSSIANS = 2, 6
+FEWEST_UNITS, MOST_UNITS = 48, 128
+"""A larger corpus gets more."""
 BATCH = 512
-FEWEST_ROUNDS, ROUNDS, MOST_ROUNDS = 60, 500, 100_000
-MAX_PASSES = 30
+FEWEST_ROUNDS, ROUNDS, MOST_ROUNDS = 60, 9000, 100_000
+MAX_PASSES = 20
 """Over the examples. More would learn a small corpus by heart."""
-RATE = 6e-3
+SMALL_ROUNDS = 400
+"""The least that a small corpus gets, unless fewer are asked for."""
+ENOUGH_FRAMES, MOST_COPIES = 50_000, 7
+"""A smaller corpus gets copies that differ a little, so that the network also learns what lies beside its paths."""
+RESTING = 0.03
+EMPHASIS = 0.3
+RATE, WEIGHT_DECAY = 6e-3, 0.1
 MAX_RINGING = 0.85
 """The share of a free movement that is left a frame later."""
-ROUNDS_A_REHEARSED_PHRASE = 6
-MIN_REHEARSED = 50
-"""Phrases. With fewer, rehearsals would measure more chance than drift."""
 LEAST_NOISE = 1e-4
-"""Of an axis that never moves, as a share of the average axis's. At 0, the noise's colour would have no inverse."""
-PRIOR_PHRASES = 20
-"""A persona's spread of manners leans on everyone's as if on this many of the overlapping phrases."""
+"""Of an axis that never moves, as a share of the average axis's. At 0, the noise could not be whitened."""
 
 
-def fit_performer(
-    clips: Sequence[Clip], codebook: Codebook, hmms: EmotionHmms | None = None, seed: int = 0, rounds: int = ROUNDS
-) -> Performer:
-    """Learn how the codebook's kinemes are performed. More `rounds` are more lifelike, if the corpus is large.
-
-    Given the emotions' HMMs, the performer also rehearses with them, and corrects what drifts.
-    """
+def fit_generator(
+    clips: Sequence[Clip], codebook: Codebook, seed: int = 0, rounds: int = ROUNDS, states: int | None = None
+) -> tuple[MotionHmms, Generator]:
+    """The emotions' HMMs, and how what they emit is performed. More `rounds` are more lifelike, on a large corpus."""
     rng = np.random.default_rng(seed)
-    examples = Examples(clips, codebook)
-    casting = np.zeros((len(examples.emotions), examples.personas.max() + 1))
-    np.add.at(casting, (examples.owners, examples.personas), 1)
-    manners = np.array([examples.manners[examples.owners == owner].mean(axis=0) for owner in range(len(casting))])
-    rest = examples.manners - manners[examples.owners]
-    groups = [rest[examples.personas == persona] for persona in range(casting.shape[1])]
-    neutral = Cast(examples.emotions, load_traits()).neutral
-    postures = np.vstack([examples.postures, examples.postures.mean(axis=0)])
-    performer = Performer(
-        network=_untrained(examples, MANNER + sum(casting.shape), len(codebook.names), rng),
-        emotions=examples.emotions,
-        postures=postures[:-1] - postures[neutral],
-        manners=manners,
-        casting=casting / casting.sum(axis=1, keepdims=True),
-        habits=np.array([group.mean(axis=0) for group in groups]),
-        spreads=np.array([spread_of(group, np.cov(rest.T, bias=True)) for group in groups]),
-        corrections=np.zeros_like(manners),
-        gains=np.ones(MANNER),
-        usual_manner=examples.manners.mean(axis=0),
-    )
-    rounds = int(np.clip(MAX_PASSES * examples.size / BATCH, min(rounds, FEWEST_ROUNDS), rounds))
-    learn_motion(performer, examples, rounds, RATE, rng)
-    _learn_gate(performer, examples, min(rounds // 2, 1500), 4 * RATE, rng)
-    phrases = rounds // ROUNDS_A_REHEARSED_PHRASE
-    if hmms is None:
-        return performer
-    if phrases < MIN_REHEARSED:
-        keep_moving(performer, codebook, hmms, rng)
-        return performer
-    recorded = [examples.manners_over(stretch_frames(codebook.settings), owner) for owner in range(len(manners))]
-    performer, poses = calibrated(performer, recorded, examples.follows[:, -1], codebook, hmms, phrases, rng)
-    return performer if codebook.settings.recipe == "paper" else replace(performer, postures=performer.postures - poses)
+    recordings, emotions = recordings_of(clips, codebook.settings)
+    frames = 2 * sum(len(recording.angles) for recording in recordings)
+    rounds = int(np.clip(MAX_PASSES * frames / BATCH, min(rounds, SMALL_ROUNDS), rounds))
+    copies = min(ENOUGH_FRAMES // frames, MOST_COPIES)
+    recordings += [recording.varied(codebook.settings, rng) for recording in recordings * copies]
+    hmms, offsets, recordings = fit_motion_hmms(recordings, emotions, codebook, states)
+    speakers = len(offsets)
+    mirrored = [recording.mirrored(speakers) for recording in recordings if codebook.settings.recipe != "paper"]
+    examples = Examples(recordings + mirrored, codebook, resting=RESTING * bool(copies))
+    generator = _untrained(examples, np.vstack([offsets, offsets]), len(codebook.names), rng)
+    learn_motion(generator, examples, rounds, RATE, rng)
+    learn_gate(generator, examples, rounds // 3, RATE, rng)
+    _emphasise_kinemes(generator, codebook.weights)
+    generator = with_speakers(generator, np.eye(speakers, 2 * speakers))
+    hmms, generator = calibrated(hmms, generator, recordings, codebook, rounds, seed)
+    return _from_neutral(hmms), generator
 
 
-def spread_of(manners: Array, prior: Array) -> Array:
-    """The Cholesky factor of the (n, MANNER) manners' covariance, drawn toward the covariance `prior`."""
-    scatter = len(manners) * np.cov(manners.T, bias=True) + PRIOR_PHRASES * prior
-    return np.linalg.cholesky(scatter / (len(manners) + PRIOR_PHRASES) + 1e-4 * np.eye(MANNER))
+def _emphasise_kinemes(generator: Generator, shares: Array) -> None:
+    """In place. In training the past mostly gives the kineme away, so the network learns to heed it too little."""
+    rows = generator.mdn.first[generator.known :].reshape(2 * PHASES, len(shares) + LEVELS, -1)[:, : len(shares)]
+    rows += EMPHASIS * (rows - (shares @ rows)[:, None])
 
 
-def _untrained(examples: Examples, context: int, kinemes: int, rng: np.random.Generator) -> Network:
+def with_speakers(generator: Generator, shares: Array) -> Generator:
+    """A copy with other speakers, each of them a (speakers, old speakers) mix of the old."""
+    first, last = FEATURES + STYLE, generator.known
+
+    def mixed(network: Mlp) -> Mlp:
+        rows = np.vstack([network.first[:first], shares @ network.first[first:last], network.first[last:]])
+        return Mlp(rows.astype(np.float32), network.hidden.copy(), network.last.copy())
+
+    offsets, mixings = (np.tensordot(shares, table, axes=1) for table in (generator.offsets, generator.mixings))
+    return replace(generator, mdn=mixed(generator.mdn), gate=mixed(generator.gate), offsets=offsets, mixings=mixings)
+
+
+def _from_neutral(hmms: MotionHmms) -> MotionHmms:
+    names = EmotionNames(hmms.emotions, load_traits())
+    neutral = emotion_hmm(hmms, names.names[names.neutral])
+    zero = neutral.occupancy @ neutral.postures
+    return MotionHmms({name: replace(hmm, postures=hmm.postures - zero) for name, hmm in hmms.by_emotion.items()})
+
+
+def _untrained(examples: Examples, offsets: Array, kinemes: int, rng: np.random.Generator) -> Generator:
     """A linear extrapolation with noise of the right colour, which the layers then only have to correct."""
     batch = examples.draw(min(20_000, 4 * examples.size), rng)
-    senses, roughness, recent = sense(batch.histories)
+    features, jerk_scale = history_features(batch.histories)
     # One filter for all three axes, fitted so that fast and slow moments count alike.
-    by_axis = ((x.reshape(len(x), -1, 3) / roughness[:, None]).swapaxes(1, 2) for x in (recent, batch.futures))
+    series = batch.histories @ RECENT_VELOCITIES, batch.futures
+    by_axis = ((x.reshape(len(x), -1, 3) / jerk_scale[:, None, :3]).swapaxes(1, 2) for x in series)
     past, future = (x.reshape(-1, x.shape[2]).astype(float) for x in by_axis)
-    inertia = _damped(np.linalg.solve(past.T @ past + 1e-3 * len(past) * np.eye(RECENT), past.T @ future))
-    errors = np.clip(future - past @ inertia, -30, 30)
-    colour = np.linalg.cholesky(errors.T @ errors / len(errors) + 1e-3 * np.eye(STEP)).T
+    predictor = _damped(np.linalg.solve(past.T @ past + 1e-3 * len(past) * np.eye(RECENT), past.T @ future))
+    errors = np.clip(future - past @ predictor, -30, 30)
+    unwhitening = np.linalg.cholesky(errors.T @ errors / len(errors) + 1e-3 * np.eye(STEP)).T
     # Each axis gets noise of its own size. Otherwise one that never moved would drift, with no way back learnt.
     sizes = np.abs(errors).reshape(-1, 3, STEP).mean(axis=(0, 2))
     sizes = np.maximum(sizes / (sizes.mean() + 1e-9), LEAST_NOISE)
-    known = SENSES + context
-    last = rng.normal(0, 0.005, (UNITS + 1, GAUSSIANS, OUTPUTS))
-    last[-1, :, SPREADS] += np.linspace(-1, 0.5, GAUSSIANS)[:, None]
-    arrays = (
-        senses.mean(axis=0),
-        senses.std(axis=0) + 0.02,
-        np.percentile(roughness, 99, axis=0),
-        np.kron(inertia, np.eye(3)),
-        np.kron(colour, np.diag(sizes)),
-        rng.normal(0, 0.08, (known + 2 * PHASES * kinemes, UNITS)),
-        rng.normal(0, 0.05, (LAYERS, UNITS + 1, UNITS)),
-        last.reshape(UNITS + 1, -1),
-        np.zeros((known, kinemes)),
+    known = FEATURES + STYLE + len(offsets)
+    units = int(np.clip(16 * round(examples.size**0.5 / 64), FEWEST_UNITS, MOST_UNITS))
+    mdn = Mlp.random(known + 2 * PHASES * (kinemes + LEVELS), units, LAYERS, GAUSSIANS * OUTPUTS, rng)
+    mdn.last[-1].reshape(GAUSSIANS, OUTPUTS)[:, SPREADS] += np.linspace(-1, 0.5, GAUSSIANS)[:, None]
+    return Generator(
+        mdn=mdn,
+        gate=Mlp.random(known + kinemes + LEVELS, units, 0, kinemes * LEVELS, rng),
+        critic=Mlp.random(CRITIC_INPUTS, 0, 0, 1, rng),
+        centre=features.mean(axis=0),
+        scale=features.std(axis=0) + np.float32(0.02),
+        predictor=np.kron(predictor, np.eye(3)).astype(np.float32),
+        unwhitening=np.kron(unwhitening, np.diag(sizes)).astype(np.float32),
+        ceiling=np.percentile(jerk_scale[:, :3], 99, axis=0),
+        size_edges=examples.size_edges,
+        usual_style=examples.styles.mean(axis=0),
+        offsets=offsets,
+        mixings=np.tile(np.eye(STYLE), (len(offsets), 1, 1)),
+        gains=np.ones(STYLE),
     )
-    return Network(*(array.astype(np.float32) for array in arrays))
 
 
-def _damped(inertia: Array) -> Array:
+def _damped(predictor: Array) -> Array:
     """The (RECENT, STEP) filter, ringing no longer than a head does. One fitted to steady rhythms would run away."""
-    onward = np.hstack([inertia[:, ::-1], np.eye(RECENT)[:, :-STEP]])
+    onward = np.hstack([predictor[:, ::-1], np.eye(RECENT)[:, :-STEP]])
     ringing = np.abs(np.linalg.eigvals(onward)).max() ** (1 / STEP)
     frames = np.add.outer(np.arange(RECENT), np.arange(1, STEP + 1))
-    return np.asarray(inertia * (MAX_RINGING / max(ringing, MAX_RINGING)) ** frames)
+    return np.asarray(predictor * (MAX_RINGING / max(ringing, MAX_RINGING)) ** frames)
 
 
-def _known(performer: Performer, batch: Batch, senses: Array) -> Array:
-    emotions = batch.emotions[:, None] == np.arange(len(performer.emotions))
-    personas = batch.personas[:, None] == np.arange(len(performer.habits))
-    parts = performer.network.standardise(senses), batch.manners - performer.usual_manner, emotions, personas
+def _inputs(generator: Generator, batch: Batch, features: Array, kinemes: Array) -> Array:
+    speakers = batch.speakers[:, None] == np.arange(len(generator.offsets))
+    parts = generator.standardise(features), batch.styles - generator.usual_style, speakers, kinemes
     return np.hstack(parts, dtype=np.float32)
 
 
-def learn_motion(performer: Performer, examples: Examples, rounds: int, rate: float, rng: np.random.Generator) -> None:
-    """Improve the network's layers in place."""
-    network = performer.network
-    weights, whiten = [network.first, *network.hidden, network.last], np.linalg.inv(network.colour)
+def learn_motion(generator: Generator, examples: Examples, rounds: int, rate: float, rng: np.random.Generator) -> None:
+    """Improve the mixture-density network in place."""
+    whitening = np.linalg.inv(generator.unwhitening)
 
     def gradients() -> list[Array]:
         batch = examples.draw(BATCH, rng)
-        senses, roughness, recent = sense(batch.histories)
-        targets = (batch.futures - recent @ network.inertia) / np.tile(roughness, STEP) @ whiten
-        inputs = np.hstack([_known(performer, batch, senses), batch.cues(network.gate.shape[1])])
-        return network_gradients(weights, inputs, np.clip(targets, -50, 50))[1]
+        features, jerk_scale = history_features(batch.histories)
+        predicted = batch.histories @ RECENT_VELOCITIES @ generator.predictor
+        targets = np.clip((batch.futures - predicted) / jerk_scale @ whitening, -50, 50)
+        inputs = _inputs(generator, batch, features, batch.cues(generator.kinemes))
+        return backpropagate(generator.mdn, inputs, lambda outputs: mixture_loss(outputs, targets)[1])
 
-    descend(weights, gradients, rounds, rate, "Learning to perform kinemes")
+    descend(generator.mdn.weights, gradients, rounds, rate, "Learning to perform kinemes", WEIGHT_DECAY)
 
 
-def _learn_gate(performer: Performer, examples: Examples, rounds: int, rate: float, rng: np.random.Generator) -> None:
-    """Softmax regression, on top of which kineme tends to follow which: that part is left to the HMMs."""
-    gate = performer.network.gate
-    kinemes = gate.shape[1]
-    expected = np.log(examples.follows)
+def learn_gate(generator: Generator, examples: Examples, rounds: int, rate: float, rng: np.random.Generator) -> None:
+    """Improve the gate in place. It learns only what the HMM's state does not already say."""
+    tokens = token_inputs(generator.kinemes)
+    one_hot = np.eye(len(tokens), len(tokens) - 1, dtype=np.float32)
 
     def gradients() -> list[Array]:
         batch = examples.draw(BATCH, rng, at_hop=True)
-        known = _known(performer, batch, sense(batch.histories)[0])
-        errors = softmax(known @ gate + expected[batch.emotions, batch.previous])
-        errors -= batch.beginning[:, None] == np.arange(kinemes)
-        return [known.T @ (errors * (batch.beginning >= 0)[:, None]).astype(np.float32) / BATCH + 1e-3 * gate]
+        inputs = _inputs(generator, batch, history_features(batch.histories)[0], tokens[batch.previous])
+        counted = (batch.beginning[:, None] >= 0) / np.float32(BATCH)
+        return backpropagate(
+            generator.gate,
+            inputs,
+            lambda odds: (softmax(odds + batch.odds.repeat(LEVELS, axis=1)) - one_hot[batch.beginning]) * counted,
+        )
 
-    descend([gate], gradients, rounds, rate, "Learning what can follow")
+    descend(generator.gate.weights, gradients, rounds, rate, "Learning what can follow", WEIGHT_DECAY)

@@ -1,4 +1,4 @@
-"""Maximum likelihood for the network, in numpy, so that training needs no deep-learning library."""
+"""Maximum likelihood for the networks, in numpy, so that training needs no deep-learning library."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,7 +6,8 @@ import numpy as np
 
 from ...core.arrays import Array, softmax
 from ...progress import steps
-from ..generator.network import COLUMNS, LINKS, MEANS, OUTPUTS, ROWS, SIZE, SPREADS, forward
+from ..generator.mlp import Mlp
+from ..generator.parameters import COLUMNS, LINKS, MEANS, OUTPUTS, ROWS, SIZE, SPREADS
 
 MOMENTUM, MEMORY = 0.9, 0.99
 FIRST_REFRESH, REFRESH = 10, 40
@@ -38,24 +39,28 @@ def mixture_loss(outputs: Array, targets: Array) -> tuple[float, Array]:
     return loss, np.concatenate(parts).T.reshape(count, -1) / count
 
 
-def network_gradients(weights: Sequence[Array], inputs: Array, targets: Array) -> tuple[float, list[Array]]:
-    """The loss, and its gradient by each of the weights: the first layer's, the hidden layers' and the last's."""
-    first, *hidden, last = weights
-    layers, outputs = forward(inputs @ first, hidden, last)
-    loss, blame = mixture_loss(outputs, targets)
-    gradients = [np.vstack([layers[-1].T @ blame, blame.sum(axis=0)])]
-    blame = blame @ last[:-1].T
-    for layer, before, after in zip(hidden[::-1], layers[-2::-1], layers[::-1], strict=False):
-        own = blame * (after > before)
+def backpropagate(network: Mlp, inputs: Array, loss: Callable[[Array], Array]) -> list[Array]:
+    """The gradient by each of the network's weights, where `loss` gives the gradient by its outputs."""
+    layers, outputs = network.forward(inputs @ network.first)
+    slope = loss(outputs)
+    gradients = [np.vstack([layers[-1].T @ slope, slope.sum(axis=0)])]
+    slope = slope @ network.last[:-1].T
+    for layer, before, after in zip(network.hidden[::-1], layers[-2::-1], layers[::-1], strict=False):
+        own = slope * (after > before)
         gradients.append(np.vstack([before.T @ own, own.sum(axis=0)]))
-        blame += own @ layer[:-1].T
-    return loss, [inputs.T @ (blame * (layers[0] > 0)), *gradients[::-1]]
+        slope += own @ layer[:-1].T
+    return [inputs.T @ (slope * (layers[0] > 0)), *gradients[::-1]]
 
 
 def descend(
-    weights: Sequence[Array], gradients: Callable[[], list[Array]], rounds: int, rate: float, task: str
+    weights: Sequence[Array],
+    gradients: Callable[[], list[Array]],
+    rounds: int,
+    rate: float,
+    task: str,
+    decay: float = 0.0,
 ) -> None:
-    """Improve the matrices in place, with a rate that falls to 0."""
+    """Improve the matrices in place, with a rate that falls to 0. `decay` is as in AdamW."""
     optimisers = [_Optimiser(matrix) for matrix in weights]
     usual = np.inf
     for done in steps(range(rounds), task):
@@ -67,6 +72,7 @@ def descend(
         pace = rate * min((done + 1) / 20, 1 - done / rounds)
         for optimiser, slope in zip(optimisers, slopes, strict=True):
             optimiser.step(slope * (kept / size), done, pace)
+            optimiser.matrix *= 1 - decay * pace
 
 
 class _Optimiser:

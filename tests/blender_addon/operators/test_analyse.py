@@ -7,6 +7,7 @@ from PIL import Image
 
 from kineme_backend.api.analysis import analyze
 from kineme_backend.formats import read_motion
+from tests.blender_addon.overrides import overridden
 from tests.blender_addon.scene.rigs import turn_bone
 from tests.blender_addon.watching import nodding_file
 
@@ -69,14 +70,7 @@ def test_stored_labels_of_version_1_are_read_and_others_are_left_alone(hero):
 
 
 def test_labels_and_settings_survive_on_a_library_override(ops, hero, tmp_path):
-    bpy.data.libraries.write(str(tmp_path / "rig.blend"), {hero})
-    bpy.data.objects.remove(hero)
-    with bpy.data.libraries.load(str(tmp_path / "rig.blend"), link=True) as (_, linked):
-        linked.objects = ["Hero"]
-    hero = linked.objects[0].override_create()
-    hero.override_library.is_system_override = False
-    bpy.context.scene.collection.objects.link(hero)
-    bpy.context.view_layer.objects.active = hero
+    hero = overridden(hero, tmp_path)
     ops.add_gesture(kind="shake", frame=30)
     ops.add_gesture(kind="nod", frame=60)
     ops.generate(neck_share=0.25)

@@ -149,8 +149,8 @@ def test_stored_notes_outlive_the_generator_the_model_and_the_sound(ops, hero, t
     (tmp_path / "line.wav").unlink()
     hero = reopened(tmp_path / "shot.blend")
     with monkeypatch.context() as later:
-        later.setattr(revising._Revision, "redo", None)
-        later.setattr(revising._Revision, "_reshape", lambda *_: None)
+        later.setattr(revising.Revision, "redo", None)
+        later.setattr(revising.Revision, "_reshape", lambda *_: None)
         notes = hero.kineme.take.notes
         notes[3].mute = True
         notes[3].mute = False
@@ -251,7 +251,7 @@ def test_a_bad_edit_is_explained_and_can_be_put_right(ops, hero, sway, monkeypat
     noted, note = played(hero), hero.kineme.take.notes[0]
     note.emotion = "hunger"
     assert "hunger" in note.problem and np.array_equal(played(hero), plain)
-    monkeypatch.setattr(revising._Revision, "redo", None)
+    monkeypatch.setattr(revising.Revision, "redo", None)
     note.emotion = "anger"
     assert not note.problem and np.array_equal(played(hero), noted)
     find_layer(hero).track.lock = note.mute = True

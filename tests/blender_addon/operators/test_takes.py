@@ -9,6 +9,7 @@ import pytest
 from kineme_blender.scene.labels import read_labels
 from kineme_blender.scene.layer import find_layer
 
+from tests.blender_addon.overrides import overridden
 from tests.blender_addon.watching import played, reopened, swaying_file
 
 
@@ -125,15 +126,9 @@ def test_a_duplicate_has_its_own_takes(ops, hero, sway, how):
 
 
 def test_takes_and_notes_are_saved_on_a_library_override(ops, hero, tmp_path):
-    bpy.data.libraries.write(str(tmp_path / "rig.blend"), {hero})
-    bpy.data.objects.remove(hero)
-    with bpy.data.libraries.load(str(tmp_path / "rig.blend"), link=True) as (_, linked):
-        linked.objects = ["Hero"]
-    hero = linked.objects[0].override_create()
-    hero.override_library.is_system_override = False
-    bpy.context.scene.collection.objects.link(hero)
+    hero = overridden(hero, tmp_path)
     bpy.context.scene.collection.objects.link(target := bpy.data.objects.new("Target", None))
-    target.location, bpy.context.view_layer.objects.active = (1, -9, 1.6), hero
+    target.location = 1, -9, 1.6
     ops.import_motion(filepath=swaying_file(tmp_path / "sway.csv", 4), look_at="Target")
     plain = played(hero)
     for label, frame in ("hold", 10), ("hit", 70), ("redo joy", 40):

@@ -7,10 +7,14 @@ import pytest
 
 from kineme_backend.api.generation import generate, perform
 from kineme_backend.core.errors import KinemeError
-from kineme_backend.kinemes.hmm import EmotionHmms, Hmm
 from kineme_backend.model import load_model
 from kineme_backend.spans import span_at
+from kineme_backend.synthesis.direction import KinemeCue
+from kineme_backend.synthesis.hmm import MotionHmms
+from kineme_backend.synthesis.style import SPEEDS
 from tests.synthesis.measures import directed
+
+EMITTED = ("styles", "spreads", "postures")
 
 
 def ids(spans):
@@ -28,23 +32,32 @@ def test_the_reported_kinemes_are_those_of_the_finished_motion():
     assert performance.kinemes == load_model().codebook.encode(performance.motion).spans()
 
 
-def test_a_planted_hmm_decides_what_the_head_does():
+def planted(axis, energies=(1, 1, 1)):
+    """Takes of an HMM that goes one way along the axis, rests, goes back, and rests, at joy's speeds times these."""
     model = load_model()
     travel = model.codebook.waveforms[:, -1] - model.codebook.waveforms[:, 0]
-
-    def speeds(axis):
-        """Under an HMM that goes one way along the axis, rests, goes back, and rests."""
-        cycle = [travel[:, axis].argmax(), np.abs(travel).sum(axis=1).argmin(), travel[:, axis].argmin()]
-        cycle = np.repeat([*cycle, cycle[1]], [2, 1, 2, 1])
-        tables = np.eye(6)[0], np.roll(np.eye(6), 1, axis=1), np.eye(len(travel))[cycle]
-        hmm = Hmm(*((table + 1e-12) / (table + 1e-12).sum(axis=-1, keepdims=True) for table in tables))
-        planted = model.with_parts(hmms=EmotionHmms(model.hmms.by_emotion | {"joy": hmm}))
-        performance = generate(directed("joy", 300, intensity=1), planted)
-        sampled = ids(performance.sampled)
+    cycle = [travel[:, axis].argmax(), model.codebook.names.index("still"), travel[:, axis].argmin()]
+    cycle = np.repeat([*cycle, cycle[1]], [2, 1, 2, 1])
+    tables = np.eye(6)[0], np.roll(np.eye(6), 1, axis=1), np.eye(len(travel))[cycle]
+    tables = ((table + 1e-12) / (table + 1e-12).sum(axis=-1, keepdims=True) for table in tables)
+    joy = model.hmms.by_emotion["joy"]
+    usual = {name: np.stack([np.tensordot(joy.occupancy, getattr(joy, name), 1)] * 6) for name in EMITTED}
+    usual["styles"][:, SPEEDS] += np.log(energies)
+    hmm = replace(joy, **dict(zip(("start", "transitions", "emissions"), tables, strict=True)), **usual)
+    model = model.with_parts(hmms=MotionHmms(model.hmms.by_emotion | {"joy": hmm}))
+    performances = [generate(directed("joy", 30, 1, seed), model) for seed in range(50)]
+    for sampled in (ids(performance.sampled) for performance in performances):
         assert any((sampled == np.resize(np.roll(cycle, shift), len(sampled))).all() for shift in range(6))
-        return np.abs(np.diff(performance.motion.angles, axis=0)).mean(axis=0)
+    return np.array([performance.motion.angles for performance in performances])
 
-    nodding, turning = speeds(0), speeds(1)
+
+def test_a_planted_hmm_decides_what_the_head_does():
+    nodding, turning = planted(0, (1, 0.5, 0.5)).std(axis=(0, 1)), planted(1, (0.5, 1, 0.5)).std(axis=(0, 1))
+    assert nodding[0] > 1.5 * nodding[1] and turning[1] > 1.5 * turning[0]
+
+
+def test_its_kinemes_alone_decide_which_axis_moves_fastest():
+    nodding, turning = (np.abs(np.diff(planted(axis), axis=1)).mean(axis=(0, 1)) for axis in (0, 1))
     assert nodding.argmax() == 0 and turning.argmax() == 1
     assert nodding[0] / nodding[1] > 2.25 * turning[0] / turning[1]
 
@@ -61,6 +74,14 @@ def test_each_kineme_can_be_performed_alone():
     )
 
 
+def test_a_repeated_kineme_goes_on_for_as_long_as_it_is_given():
+    names = load_model().codebook.names
+    given = [names.index(name) for name in ["look up", "still"] + ["shake, repeated"] * 70 + ["still"]]
+    performance = perform(given, directed())
+    assert np.mean(ids(performance.kinemes) == given) > 0.95
+    assert set(ids(performance.sampled)) >= set(given)
+
+
 def test_a_takes_kinemes_are_replayed_in_another_performance():
     take = generate(directed("anger", 90, intensity=1))
     replay = perform(ids(take.kinemes), directed(seed=5))
@@ -74,9 +95,18 @@ def test_kinemes_that_the_codebook_lacks_are_refused(kinemes):
         perform(kinemes)
 
 
-def test_a_performer_of_another_codebook_is_refused():
+def test_hmms_of_another_generator_are_refused():
     model = load_model()
-    network = model.performer.network
-    fewer = replace(network, first=network.first[:-6], gate=network.gate[:, :-1])
+    alone = MotionHmms({"joy": replace(model.hmms.by_emotion["joy"], speakers=np.ones(1))})
     with pytest.raises(KinemeError, match="train it again"):
-        generate(directed(), model.with_parts(performer=replace(model.performer, network=fewer)))
+        generate(directed(), model.with_parts(hmms=alone))
+
+
+@pytest.mark.parametrize("size", [1, 2])
+def test_a_sequence_plays_each_kineme_at_its_time_and_large_enough_to_read(size):
+    codebook, quiet = load_model().codebook, directed("idle")
+    moving = [kineme for kineme, name in enumerate(codebook.names) if name != "still"]
+    motion = perform([KinemeCue(kineme, 1.2 + 4 * n, size) for n, kineme in enumerate(moving)], quiet).motion
+    windows = np.array([motion.angles[36 + 120 * n :][:30] for n in range(len(moving))])
+    assert np.mean(codebook.label(windows) == moving) > 0.85
+    assert np.ptp(windows, axis=1).max(axis=1).min() > 8 * size

@@ -3,8 +3,9 @@ import pytest
 from scipy.special import log_softmax, logsumexp
 from scipy.stats import multivariate_normal
 
-from kineme_backend.synthesis.generator.network import COLUMNS, LINKS, MEANS, OUTPUTS, ROWS, SIZE, SPREADS
-from kineme_backend.synthesis.training.learning import descend, mixture_loss, network_gradients
+from kineme_backend.synthesis.generator.mlp import Mlp
+from kineme_backend.synthesis.generator.parameters import COLUMNS, LINKS, MEANS, OUTPUTS, ROWS, SIZE, SPREADS
+from kineme_backend.synthesis.training.learning import backpropagate, descend, mixture_loss
 from tests.seeds import seeded
 
 
@@ -23,13 +24,14 @@ def test_the_loss_is_scipys_mixture_of_gaussians():
 
 def test_the_gradients_are_the_finite_differences():
     rng = seeded(1)
-    weights = [rng.normal(0, 0.15, shape) for shape in [(5, 8), (9, 8), (9, 8), (9, 2 * OUTPUTS)]]
+    network = Mlp(*(rng.normal(0, 0.15, shape) for shape in [(5, 8), (2, 9, 8), (9, 2 * OUTPUTS)]))
     inputs, targets = rng.normal(size=(20, 5)), rng.normal(size=(20, SIZE))
-    for matrix, gradient in zip(weights, network_gradients(weights, inputs, targets)[1], strict=True):
+    gradients = backpropagate(network, inputs, lambda outputs: mixture_loss(outputs, targets)[1])
+    for matrix, gradient in zip(network.weights, gradients, strict=True):
         way, losses = rng.normal(size=matrix.shape), []
         for step in (1e-6, -2e-6, 1e-6):
             matrix += step * way
-            losses.append(network_gradients(weights, inputs, targets)[0])
+            losses.append(mixture_loss(network.forward(inputs @ network.first)[1], targets)[0])
         assert (losses[0] - losses[1]) / 2e-6 == pytest.approx(np.vdot(gradient, way), rel=1e-4)
 
 

@@ -6,7 +6,7 @@ import pytest
 from kineme_backend.api.generation import generate, is_emotion
 from kineme_backend.core.errors import KinemeError
 from kineme_backend.synthesis.direction import Cue, Direction, Gesture
-from kineme_backend.synthesis.traits import Cast, load_traits
+from kineme_backend.synthesis.traits import EmotionNames, load_traits
 from tests.synthesis.measures import angles, directed, jerk, speed
 
 
@@ -20,9 +20,9 @@ def test_synonyms(synonym, name):
 
 
 def test_a_models_own_names_come_before_synonyms():
-    cast = Cast(["Happy", "excited", "ang+fru", "Calm"], load_traits())
-    assert [cast.index(name) for name in ("joy", "excited", "neutral")] == [0, 1, 3]
-    assert cast.blend("ang+fru") == {2: 1} and cast.blend("happy:3+calm") == {0: 0.75, 3: 0.25}
+    names = EmotionNames(["Happy", "excited", "ang+fru", "Calm"], load_traits())
+    assert [names.index(name) for name in ("joy", "excited", "neutral")] == [0, 1, 3]
+    assert names.blend("ang+fru") == {2: 1} and names.blend("happy:3+calm") == {0: 0.75, 3: 0.25}
 
 
 def test_more_intensity_is_more_of_the_emotion():
@@ -46,6 +46,13 @@ def test_a_timeline_changes_emotion_on_time_and_smoothly():
     pitch = motions[..., 0].mean(axis=0)
     assert pitch[:75].min() > 7 and pitch[105:165].max() < -10 and pitch[195:225].min() > 7
     assert jerk(motions)[:, 75:105].mean() < 1.5 * jerk(motions).mean()
+
+
+def test_a_long_transition_passes_gradually():
+    timeline = (Cue(0, 20, "pride"), Cue(20, 40, "sad"))
+    pitch = np.mean([angles(timeline=timeline, transition_s=24, seed=seed)[:, 0] for seed in range(16)], axis=0)
+    before, early, late, after = (pitch[30 * start : 30 * (start + 4)].mean() for start in (2, 14, 22, 34))
+    assert before - 2 > early > (before + after) / 2 > late > after + 2
 
 
 def test_a_timeline_that_is_over_before_the_clip_still_gives_one():

@@ -1,4 +1,4 @@
-"""What the performer knows of its last second of motion. Fitting and performing both read it from here."""
+"""History features: what the network knows of its last second of motion. Fitting and sampling both use them."""
 
 from functools import cache
 
@@ -13,32 +13,34 @@ STEP = 3
 RECENT = 6
 """The last velocities, from which the next ones are extrapolated."""
 SIGNED, LOGS, COUPLINGS = 36, 15, 6
-SENSES = SIGNED + LOGS + COUPLINGS
+FEATURES = SIGNED + LOGS + COUPLINGS
 SPEEDS = slice(SIGNED + LOGS - 3, SIGNED + LOGS)
-"""The senses that are each axis's log mean squared speed."""
+"""The features that are each axis's log mean squared speed."""
+POSE = slice(SIGNED - 3, SIGNED)
+"""Those that are the latest pose."""
+RECENT_VELOCITIES = np.kron(np.diff(np.eye(HISTORY), axis=0)[::-1][:RECENT], np.eye(3)).T.astype(np.float32)
+"""(HISTORY * 3, RECENT * 3): from a history to its last velocities, the latest first."""
 
 _STRETCHES = (1, 4, 7, 11, 16, HISTORY - 1)
 """Velocity is averaged between these numbers of frames ago."""
 
 
-def sense(histories: Array) -> tuple[Array, Array, Array]:
-    """(n, HISTORY * 3) degrees as (n, SENSES) features, (n, 3) roughness and (n, RECENT * 3) degrees a frame.
+def history_features(histories: Array) -> tuple[Array, Array]:
+    """(..., HISTORY * 3) degrees as (..., FEATURES) features and the (..., STEP * 3) jerk scale, in single precision.
 
-    Roughness is each axis's recent jerk, which is the unit of what happens next. In that unit, a hold and a burst
+    The jerk scale is each axis's recent jerk, which is the unit of what happens next. In that unit, a hold and a burst
     look much alike, so one small network serves for both.
     """
-    taps, squares, floors, divisors = tables(histories.dtype)
-    tapped = histories.dot(taps)
-    signed, recent, series = np.split(tapped, [SIGNED, SIGNED + 3 * RECENT], axis=1)
-    logs = np.log((series * series).dot(squares) + floors)
-    units = np.exp(logs.dot(divisors))
-    shapes = np.arcsinh(signed * units[:, :SIGNED])
-    return np.concatenate([shapes, logs[:, :LOGS], units[:, SIGNED:-3]], axis=1), units[:, -3:], recent
+    signed, series, squares, floors, divisors = _tables()
+    logs = np.log(np.square(histories @ series) @ squares + floors)
+    units = np.exp(logs @ divisors)
+    shapes = np.arcsinh((histories @ signed) * units[..., :SIGNED])
+    return np.concatenate([shapes, logs[..., :LOGS], units[..., SIGNED : -3 * STEP]], axis=-1), units[..., -3 * STEP :]
 
 
 @cache
-def tables(dtype: np.dtype) -> tuple[Array, ...]:
-    """Every sense is a few matrix products away, because numpy's cost here is by the call."""
+def _tables() -> tuple[Array, ...]:
+    """Every feature is a few matrix products away, because numpy's cost here is by the call."""
     poses, axes = np.eye(HISTORY), np.eye(3)
     velocity, acceleration, jerk = (np.diff(poses, order, axis=0)[::-1] for order in (1, 2, 3))
     stretches = [velocity[a:b].mean(axis=0) for a, b in zip((0, *_STRETCHES), _STRETCHES, strict=False)]
@@ -47,7 +49,7 @@ def tables(dtype: np.dtype) -> tuple[Array, ...]:
     travel, swerve = (poses[2:] - poses[:-2])[::-2] / 2, np.diff(poses[::-2], 2, axis=0) / 4
     pairs = axes + np.roll(axes, 1, axis=1)
     series = [(jerk[:16], axes), (swerve, axes), (travel, axes), (swerve, pairs), (travel, pairs)]
-    taps = np.vstack([np.kron(*part) for part in [(signed, axes), (velocity[:RECENT], axes), *series]]).T
+    taps = np.kron(signed, axes).T, np.vstack([np.kron(*part) for part in series]).T
 
     # Each energy: its series, how many of that series' samples it remembers, how it mixes the axes, and its floor.
     shared = axes + 0.05
@@ -60,11 +62,11 @@ def tables(dtype: np.dtype) -> tuple[Array, ...]:
         squares[edges[index] : edges[index + 1], column] = np.kron(fading[:, None] / fading.sum(), mix)
     floors = np.repeat([floor for *_, floor in energies], 3)
 
-    # Powers of the energies: the units of the signed senses, the coupling of each pair of axes, and the roughness.
-    divisors = np.zeros((len(energies), 3, 15, 3))
+    # Powers of the energies: the units of the signed features, the coupling of each pair of axes, and the jerk scale.
+    divisors = np.zeros((len(energies), 3, 14 + STEP, 3))
     divisors[0, :, :5] = -0.5 * axes[:, None]
     for column, (alone, together) in enumerate([(3, 5), (4, 6)], 12):
         divisors[together, :, column], divisors[alone, :, column] = 0.25 * axes, -0.125 * pairs.T
-    divisors[0, :, 14] = 0.5 * axes
-    tables = taps, squares.reshape(edges[-1], -1), floors, divisors.reshape(len(floors), -1)
-    return tuple(np.ascontiguousarray(table, dtype) for table in tables)
+    divisors[0, :, 14:] = 0.5 * axes[:, None]
+    tables = *taps, squares.reshape(edges[-1], -1), floors, divisors.reshape(len(floors), -1)
+    return tuple(np.ascontiguousarray(table, np.float32) for table in tables)
