@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import soundfile
@@ -13,22 +13,28 @@ from scipy.ndimage import gaussian_filter1d
 from kineme_backend.api.generation import emotions_of, generate, perform
 from kineme_backend.api.revision import redo
 from kineme_backend.api.style import adapt_style
+from kineme_backend.api.training import train
 from kineme_backend.core.arrays import Array
 from kineme_backend.corpus import Clip
+from kineme_backend.emotion.settings import TrainingSettings
+from kineme_backend.kinemes.settings import CodebookSettings
 from kineme_backend.model import Model, load_model
 from kineme_backend.motion import HeadMotion
 from kineme_backend.spans import span_at
 from kineme_backend.synthesis.curves import LIMITS_DEG
+from kineme_backend.synthesis.directing import directed_hmm
 from kineme_backend.synthesis.direction import MAX_INTENSITY, Cue, Direction
-from kineme_backend.synthesis.training.fitting import fit_performer
-from tools.default_model import PERFORMER_ROUNDS, fit_kinemes
+from kineme_backend.synthesis.hmm import MotionHmm, MotionHmms
+from kineme_backend.synthesis.traits import EmotionNames, load_traits
+from tools.default_model import fit_generating_parts
 
 from .measure import SHARED, table, yardstick
+from .velocity_judge import velocity_auc
 
 FPS = 30
 CLIP_S = 15
 FOUR = ("anger", "joy", "neutral", "sadness")
-REALISM = ("frechet", "detector", "hellinger", "jerk")
+REALISM = ("frechet", "detector", "hellinger", "jerk", "velocity judge")
 RAVDESS = SHARED / "corpora" / "ravdess"
 
 
@@ -43,8 +49,10 @@ def recorded(clips: Sequence[Clip]) -> list[Array]:
     return [clip.motion.angles for clip in clips]
 
 
-def generated(emotions: Sequence[str | None], intensity: float = 1, model: Model | None = None) -> list[Array]:
-    directions = (Direction(str(emotion), CLIP_S, intensity, seed) for seed, emotion in enumerate(emotions))
+def generated(
+    emotions: Sequence[str | None], intensity: float = 1, model: Model | None = None, first_seed: int = 0
+) -> list[Array]:
+    directions = (Direction(str(emotion), CLIP_S, intensity, seed) for seed, emotion in enumerate(emotions, first_seed))
     return [generate(direction, model).motion.angles for direction in directions]
 
 
@@ -54,7 +62,13 @@ def mixed_like(clips: Sequence[Clip], count: int = 200) -> list[str | None]:
 
 
 def scores(clips: list[Array], real: list[Array]) -> list[float]:
-    return list(yardstick("realism").score(clips, real).values())
+    return [*yardstick("realism").score(clips, real).values(), velocity_auc(clips, real)]
+
+
+def mean_scores(model: Model | None, like: Sequence[Clip], real: list[Array]) -> list[object]:
+    """Over five sets of 200 clips, whose Frechet distances differ a good deal by chance, and the range of those."""
+    sets = np.array([scores(generated(mixed_like(like), 1, model, seed), real) for seed in range(0, 1000, 200)])
+    return [*sets.mean(axis=0), f"{sets[:, 0].min():.2f} to {sets[:, 0].max():.2f}"]
 
 
 def frechet(clips: list[Array], real: list[Array]) -> float:
@@ -90,11 +104,11 @@ def realism() -> None:
     real = recorded(mpi)
 
     def rows() -> Iterator[list[object]]:
-        yield ["Half of the recordings, against the other half", *scores(real[::2], real[1::2])]
-        yield ["Blender's Noise modifier", *scores(noise(real), real)]
-        yield ["Kineme, intensity 1", *scores(generated(mixed_like(mpi)), real)]
+        yield ["Half of the recordings, against the other half", *scores(real[::2], real[1::2]), ""]
+        yield ["Blender's Noise modifier", *scores(noise(real), real), ""]
+        yield ["Kineme, intensity 1", *mean_scores(None, mpi, real)]
 
-    table("Realism against MPI", ("Motion", *REALISM), rows())
+    table("Realism against MPI", ("Motion", *REALISM, "frechet's range"), rows())
     still = recorded(idle)
     rows_idle = (
         ["Half of the people, against the other half", *scores(*(recorded(people(idle, side)) for side in (0, 1)))],
@@ -114,19 +128,17 @@ def held_out() -> None:
     mpi = corpus("mpi")
     held = np.random.default_rng(0).permutation(len(mpi)) % 3 == 0
     seen, unseen = ([clip for clip, out in zip(mpi, held, strict=True) if out == side] for side in (False, True))
-    clips, real = seen + corpus("reactidle"), recorded(unseen)
-    model = Model().with_parts(**fit_kinemes(clips))
+    real = recorded(unseen)
 
     def rows() -> Iterator[list[object]]:
-        yield ["The recordings that were fitted on", *scores(recorded(seen), real)]
-        for label, options in {
-            "as by `kineme train`": {},
-            "like the shipped model": {"rounds": PERFORMER_ROUNDS},
+        yield ["The recordings that were fitted on", *scores(recorded(seen), real), ""]
+        for label, fit in {
+            "like the shipped model": lambda: fit_generating_parts(seen + corpus("reactidle")),
+            "as by `kineme train`": lambda: train(seen),
         }.items():
-            fitted = model.with_parts(performer=fit_performer(clips, model.codebook, model.hmms, **options))
-            yield [f"Kineme, fitted {label}", *scores(generated(mixed_like(seen), model=fitted), real)]
+            yield [f"Kineme, fitted {label}", *mean_scores(fit(), seen, real)]
 
-    table("Realism against held-out MPI clips", ("Motion", *REALISM), rows())
+    table("Realism against held-out MPI clips", ("Motion", *REALISM, "frechet's range"), rows())
 
 
 def legibility() -> None:
@@ -144,6 +156,66 @@ def legibility() -> None:
         yield row(f"Kineme, intensity {Direction.intensity:g}, all {len(emotions_of())} emotions", everything)
 
     table(f"Legibility of {', '.join(FOUR)}", ("Motion", "stranger", "distinct", "dynamics", "frechet"), rows())
+
+
+def ablations() -> None:
+    """The yardstick's `distinct` judge learns the true emotions, and then names the motion of other HMMs."""
+    model, scorer = load_model(), yardstick("legibility")
+    names = EmotionNames(model.hmms.emotions, load_traits())
+    rows = {emotion: np.eye(len(names.names))[names.index(emotion)] for emotion in FOUR}
+    directed = {e: directed_hmm(model.hmms, names, row, (Direction.intensity - 1) * row) for e, row in rows.items()}
+
+    def pieces(hmms: dict[str, MotionHmm], first_seed: int) -> Array:
+        """(emotions, pieces, features). The HMMs have been directed already, so intensity 1 leaves them alone."""
+        changed = model.with_parts(hmms=MotionHmms(hmms))
+        directions = [[Direction(e, CLIP_S, 1, first_seed + seed) for seed in range(50)] for e in FOUR]
+        clips = np.array([[generate(direction, changed).motion.angles for direction in own] for own in directions])
+        return np.array([list(map(scorer.describe, own.reshape(-1, scorer.PIECE, 3))) for own in clips])
+
+    known = pieces(directed, 0)
+    judge = scorer.judge().fit(np.concatenate(known), np.repeat(FOUR, known.shape[1]))
+
+    def named(hmms: dict[str, MotionHmm]) -> dict[str, Array]:
+        return dict(zip(FOUR, map(judge.predict, pieces(hmms, 100)), strict=True))
+
+    def results() -> Iterator[list[object]]:
+        yield ["As shipped", "the emotion asked for", np.mean([own == e for e, own in named(directed).items()])]
+        for one, other in combinations(FOUR, 2):
+            found = named(directed | {one: directed[other], other: directed[one]})
+            yield [f"{one} and {other} exchanged", "the other", np.mean([found[one] == other, found[other] == one])]
+        same = model.with_parts(hmms=MotionHmms(dict.fromkeys(FOUR, directed["neutral"])))
+        clips = {emotion: generated([emotion] * 100, 1, same) for emotion in FOUR}
+        yield ["One HMM for all", "the emotion asked for", scorer.score(clips, RAVDESS / "manifest.csv")["distinct"]]
+
+    table("Does the HMM carry the emotion? Chance is 0.25", ("HMMs", "The judge names", "Share"), results())
+
+
+def clean_curves() -> None:
+    """Trained on two minutes of sines, with a range of 16 degrees on one axis and a fifth of that on the others."""
+
+    def row(seed: int) -> list[object]:
+        rng, times, axis = np.random.default_rng(seed), np.arange(20 * FPS)[:, None] / FPS, seed % 3
+        waves = (np.sin(2 * np.pi * (rng.uniform(0.4, 1.5, 3) * times + rng.random(3))) for _ in range(6))
+        clips = [Clip(HeadMotion.at_rate(wave * np.roll([8, 1.6, 1.6], axis), FPS), "joy") for wave in waves]
+        model = train(clips, TrainingSettings(codebook=CodebookSettings(seed=seed)))
+        ranges = np.ptp([generate(Direction("joy", 60, level, seed), model).motion.angles for level in (1, 2)], axis=1)
+        return [seed, ranges[:, axis].max(), (ranges[:, axis] / np.delete(ranges, axis, axis=1).max(axis=1)).min()]
+
+    table("Clean curves, at intensity 1 and 2", ("Seed", "Largest range", "Least ratio"), map(row, range(10)))
+
+
+def idle() -> None:
+    def row(label: str, clips: Sequence[Array]) -> list[object]:
+        speeds = [speed(clip).mean() for clip in clips]
+        return [
+            label,
+            *np.percentile(speeds, [0, 5, 50, 95, 100]),
+            np.mean([np.ptp(clip, axis=0).max() for clip in clips]),
+        ]
+
+    real = [own[i : i + CLIP_S * FPS] for own in recorded(corpus("reactidle")) for i in range(0, len(own) - 450, 450)]
+    rows = row("Recorded", real), row("Kineme", generated(["idle"] * 200, Direction.intensity))
+    table("Idle takes' mean deg/s", ("Motion", "Least", "5%", "Median", "95%", "Most", "Mean range, deg"), rows)
 
 
 def kinemes() -> None:
@@ -264,7 +336,10 @@ def style() -> None:
     table("Frechet to an actor's other clips", header, map(row, sorted({str(c.speaker) for c in corpus("mpi")})))
 
 
-PARTS = {part.__name__: part for part in (realism, held_out, legibility, kinemes, speech, seams, hours, style)}
+PARTS = {
+    part.__name__: part
+    for part in (realism, held_out, legibility, ablations, clean_curves, idle, kinemes, speech, seams, hours, style)
+}
 
 
 def main(parts: Sequence[str] = ()) -> None:
