@@ -20,18 +20,23 @@ from kineme_backend.api.render_settings import ENGINES, RenderSettings
 from kineme_backend.api.rendering import Take, render, render_gallery
 from kineme_backend.cli.terminal import reporting
 from kineme_backend.evaluation import plots
+from kineme_backend.evaluation.states import States, states_over_time
+from kineme_backend.kinemes.discovery import fit_codebook
+from kineme_backend.kinemes.settings import CodebookSettings
 from kineme_backend.motion import HeadMotion
 from kineme_backend.synthesis.direction import Direction
 
+from .default_model import CORPORA
+
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 TUTORIAL = IMAGES.parent / "tutorial-researcher.md"
+FOUR = ("anger", "joy", "neutral", "sadness")
 
 
 def emotions(_scratch: Path) -> None:
     """Each emotion's default motion, with the default seed, as a loop."""
-    names = ("anger", "joy", "neutral", "sadness")
-    takes = [Take(generate(Direction(name, seconds=4, loop=True)).motion, name) for name in names]
-    render(takes, IMAGES / "emotions.gif", RenderSettings((200, 200), fps=12.5, samples=16, labels=False))
+    takes = [Take(generate(Direction(name, seconds=4, loop=True)).motion, name) for name in FOUR]
+    render(takes, IMAGES / "emotions.gif", RenderSettings((200, 200), fps=12.5, samples=16, labels=False), force=True)
 
 
 def _frame(folder: Path, number: int) -> Image.Image:
@@ -92,7 +97,15 @@ def tutorial(scratch: Path) -> None:
     _save_plot(Image.fromarray(np.hstack([_pixels(confusion), _pixels(calibration)])), "tutorial-report.png")
 
 
-PICTURES = {"emotions": emotions, "gallery": gallery, "engines": engines, "tutorial": tutorial}
+def report(_scratch: Path) -> None:
+    """Two figures of the HTML report on four of MPI's emotions."""
+    clips = [clip for clip in read_corpus(CORPORA / "mpi") if clip.emotion in FOUR]
+    codebook = fit_codebook([clip.motion for clip in clips], CodebookSettings())
+    _save_plot(Image.fromarray(_pixels(plots.waveforms(codebook))), "kineme-report.png")
+    _save_plot(Image.fromarray(_pixels(states_over_time(States.fit(clips, codebook, None)))), "states.png")
+
+
+PICTURES = {"emotions": emotions, "gallery": gallery, "engines": engines, "tutorial": tutorial, "report": report}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or PICTURES:
