@@ -60,7 +60,7 @@ def test_stillness_is_about_the_share_of_holds(stillness):
 )
 def test_a_loop_has_no_bump_and_no_repeated_frame(controls):
     controls = {"seconds": 4, "loop": True} | controls
-    twice = np.array([np.tile(angles("joy", seed=seed, **controls), (2, 1)) for seed in range(24)])
+    twice = np.array([np.tile(angles("joy", seed=seed, **controls), (2, 1)) for seed in range(100)])
     seam, steps = twice.shape[1] // 2, np.linalg.norm(np.diff(twice, axis=1), axis=2).mean(axis=0)
     assert jerk(twice)[:, seam - 3 : seam].mean() < 1.5 * jerk(twice).mean()
     assert steps[seam - 1] == pytest.approx((steps[seam - 2] + steps[seam]) / 2, rel=0.2)
