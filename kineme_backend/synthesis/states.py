@@ -14,8 +14,9 @@ POSTURE_DEG, LEADING, SHARPER, MORE_HOLDS, WIDER = 3.0, 0.3, 0.3, 0.2, 0.12
 
 def state_names(hmm: MotionHmm) -> list[str]:
     """Such as "hold", "burst, turning" or "withdrawal". Further words, the most telling first, part namesakes."""
-    styles, postures = hmm.styles - hmm.occupancy @ hmm.styles, hmm.postures - hmm.occupancy @ hmm.postures
-    words = [_words(style, float(posture[0])) for style, posture in zip(styles, postures, strict=True)]
+    styles: Array = hmm.styles - hmm.occupancy @ hmm.styles
+    pitches: Array = hmm.postures[:, 0] - hmm.occupancy @ hmm.postures[:, 0]
+    words = [_words(styles[state], float(pitches[state])) for state in range(len(styles))]
     names: list[str] = []
     for state, (plain, further) in enumerate(words):
         options = (", ".join(plain + further[:count]) for count in range(len(further) + 1))
