@@ -145,10 +145,10 @@ def _record(objects: set[Any], scene: Any, frames: Array) -> tuple[dict[Any, Arr
         scene.frame_set(int(frame // 1), subframe=frame % 1)
         for item, values in places.items():
             values[row] = item.matrix_world
-        for item, values in poses.items():
-            item.pose.bones.foreach_get("matrix", values[row])
-        for item, values in shapes.items():
-            item.data.shape_keys.key_blocks.foreach_get("value", values[row])
+        for item, matrices in poses.items():
+            item.pose.bones.foreach_get("matrix", matrices[row])
+        for item, weights in shapes.items():
+            item.data.shape_keys.key_blocks.foreach_get("value", weights[row])
     return places, {item: rows.reshape(len(frames), -1, 4, 4).swapaxes(2, 3) for item, rows in poses.items()}, shapes
 
 

@@ -17,7 +17,8 @@ def follow_by_place(ids: Array, frames: Array, places: Array) -> Array:
         return ids
     people, last = ids.copy(), dict[float, Array]()
     seen = seen[np.argsort(frames[seen], kind="stable")]
-    for rows in np.split(seen, np.flatnonzero(np.diff(frames[seen])) + 1):
+    for together in np.split(seen, np.flatnonzero(np.diff(frames[seen])) + 1):
+        rows: list[int] = together.tolist()
         pairs = [(np.linalg.norm(places[row] - place), row, person) for row in rows for person, place in last.items()]
         found: dict[int, float] = {}
         for distance, row, person in sorted(pairs):

@@ -101,7 +101,7 @@ class Trajectory:
         """(n, 3) degrees at rising times within the clip, before the neck's limits."""
         direction = self.direction
         gains = self._gains(times)
-        slow, fast = np.hsplit(self._performed(times, damped=(gains != 1).any()) * gains.repeat(3, axis=1), 2)
+        slow, fast = np.hsplit(self._performed(times, damped=bool((gains != 1).any())) * gains.repeat(3, axis=1), 2)
         hmms = (self.tracks[stretch.mix].hmm for stretch in self.schedule.stretches)
         posture, reach = np.hsplit(
             self.schedule.blend([np.r_[h.occupancy @ h.postures, h.reach] for h in hmms], times), 2
