@@ -59,7 +59,7 @@ def test_exchanging_two_hmms_exchanges_their_emotions():
     exchanged = model.with_parts(hmms=MotionHmms(own | {"idle": own["anger"], "anger": own["idle"]}))
 
     def pace(emotion, model):
-        return speed(angles(emotion, 300, 1, model=model)).mean()
+        return speed(angles(emotion, 3000, 1, model=model)).mean()
 
     assert pace("anger", model) > 3 * pace("idle", model)
     assert pace("idle", exchanged) == pytest.approx(pace("anger", model), rel=0.3)

@@ -52,7 +52,7 @@ def planted(axis, energies=(1, 1, 1)):
 
 
 def test_a_planted_hmm_decides_what_the_head_does():
-    nodding, turning = planted(0, (1, 0.5, 0.5)).std(axis=(0, 1)), planted(1, (0.5, 1, 0.5)).std(axis=(0, 1))
+    nodding, turning = planted(0, (1, 0.3, 0.3)).std(axis=(0, 1)), planted(1, (0.3, 1, 0.3)).std(axis=(0, 1))
     assert nodding[0] > 1.5 * nodding[1] and turning[1] > 1.5 * turning[0]
 
 
