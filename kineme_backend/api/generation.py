@@ -52,14 +52,11 @@ def generate(direction: Direction | None = None, model: Model | PathLike | None 
     frames = max(1, round(seconds * direction.fps))
     if frames > MAX_FRAMES or frames / direction.fps > MAX_SECONDS + 1:
         raise KinemeError(f"a clip can have {MAX_FRAMES:,} frames and last {MAX_SECONDS / 3600:g} hours at most")
-    trajectory = Trajectory(direction, _parts(model), _names(model, direction.table), frames / direction.fps, speech)
+    parts = Parts(model.codebook, motion_hmms(model), model.performer)
+    trajectory = Trajectory(direction, parts, _names(parts.hmms, direction.table), frames / direction.fps, speech)
     times = np.arange(frames) / direction.fps
     motion = HeadMotion(times, within_limits(trajectory.angles(times)), source=Source("the generated motion"))
     return Performance(motion, *trajectory.labels(), model.codebook)
-
-
-def _parts(model: Model) -> Parts:
-    return Parts(model.codebook, motion_hmms(model), model.performer)
 
 
 def motion_hmms(model: Model) -> MotionHmms:
@@ -74,8 +71,8 @@ def motion_hmms(model: Model) -> MotionHmms:
     return hmms
 
 
-def _names(model: Model, table: PathLike | None = None) -> EmotionNames:
-    names = EmotionNames(motion_hmms(model).emotions, load_traits(table))
+def _names(hmms: MotionHmms, table: PathLike | None = None) -> EmotionNames:
+    names = EmotionNames(hmms.emotions, load_traits(table))
     if strangers := [name for name in names.table if name not in load_traits() and names.find(name) is None]:
         raise KinemeError(f"{table}: unknown emotion {strangers[0]!r}: the model has {', '.join(names.names)}")
     return names
@@ -110,12 +107,12 @@ def perform(
 
 def emotions_of(model: Model | PathLike | None = None) -> list[str]:
     """The emotions that a model can perform."""
-    return _names(load_model(model)).names
+    return _names(motion_hmms(load_model(model))).names
 
 
 def is_emotion(text: str, model: Model | PathLike | None = None) -> bool:
     """Whether a label, such as a marker's name, is an emotion, a synonym or a blend, with or without an intensity."""
-    names = _names(load_model(model))
+    names = _names(motion_hmms(load_model(model)))
     try:
         return bool(names.blend(Cue.parse(text, 0, 0).emotion))
     except KinemeError:

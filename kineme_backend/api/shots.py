@@ -1,6 +1,7 @@
 """One shot: a recorded or generated motion, written as motion, on a character, or as video."""
 
 from dataclasses import dataclass, replace
+from math import inf
 from pathlib import Path
 
 from ..core.errors import naming
@@ -11,6 +12,7 @@ from ..media import writer
 from ..retarget.settings import LayerSettings, RigChoice
 from ..spans import Span
 from ..synthesis.direction import Direction
+from ..synthesis.generator.trajectory import cropped
 from ..synthesis.notes.kinds import Redo
 from ..synthesis.notes.parsing import parse_note
 from .applying import CHARACTER_OUTPUTS, apply
@@ -91,7 +93,6 @@ def _acted(emotions: list[Span], notes: list[Span]) -> list[Span]:
     """The directed emotions, with those of the redo notes in their place."""
     for note in map(parse_note, notes):
         if isinstance(note, Redo) and note.emotion:
-            before = [replace(span, end=min(span.end, note.start)) for span in emotions if span.start < note.start]
-            after = [replace(span, start=max(span.start, note.end)) for span in emotions if span.end > note.end]
+            before, after = cropped(emotions, -inf, note.start), cropped(emotions, note.end, inf)
             emotions = [*before, Span(note.start, note.end, note.emotion), *after]
     return emotions
