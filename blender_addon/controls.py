@@ -21,7 +21,7 @@ RENAMED = {"source_up": "up", "source_forward": "forward"}
 """The options whose property has another name."""
 
 # The scene's frames and rate, and the lists, stand in for what is left out.
-DIRECTION = options_of(Direction, without=("seconds", "fps", "kinemes"))
+DIRECTION = options_of(Direction, without=("seconds", "fps", "kinemes", "eyes", "body"))
 FEELING = [option for option in DIRECTION if option.name in ("emotion", "intensity")]
 KEYING = options_of(LayerSettings, without=("start_frame",))
 GESTURE = options_of(Gesture, without=("time",))

@@ -32,7 +32,7 @@ rows, angles: the samples that it changed, and their new values. kept: the times
 window, digest: the times that it depends on, and a hash of the take there.
 added: a kineme's movement. new, emotions, gestures: a redo's motion before it was joined in, and its labels.
 """
-_LISTS = {"timeline": Cue, "gestures": Gesture, "sequence": KinemeCue, "audio": Sound}
+_LISTS = {"timeline": Cue, "gestures": Gesture, "sequence": KinemeCue, "audio": Sound, "heard": Sound}
 
 
 def direction_text(direction: Direction, stretch: float = 1.0) -> str:

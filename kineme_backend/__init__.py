@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from .movement.detection import detect as detect
     from .movement.training import train_detector as train_detector
     from .parallel.pool import Pool as Pool
-    from .retarget.settings import LayerSettings as LayerSettings, RigChoice as RigChoice
+    from .retarget.settings import LayerSettings as LayerSettings, Look as Look, RigChoice as RigChoice
     from .spans import Span as Span
     from .synthesis.direction import (
         Cue as Cue,

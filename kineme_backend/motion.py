@@ -13,7 +13,21 @@ from .core.arrays import Array
 from .core.errors import KinemeError
 
 AXES = ("pitch", "yaw", "roll")
-CHANNELS = ("angles", "position", "confidence")
+EXPRESSION_SHAPES = (
+    "jawOpen", "mouthSmile", "mouthFrown", "mouthPress", "mouthStretch", "cheekSquint", "noseSneer", "browInnerUp",
+    "browOuterUp", "browDown", "eyeWide", "eyeSquint",
+)  # fmt: skip
+"""ARKit's names. Where it has a left and a right shape, one weight is for both."""
+CHANNELS = {
+    "angles": (3,),
+    "position": (2,),
+    "confidence": (),
+    "eyes": (2,),
+    "blink": (),
+    "chest": (3,),
+    "expression": (len(EXPRESSION_SHAPES),),
+}
+"""The shape of one sample of each."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +48,10 @@ class HeadMotion:
         toward their own right shoulder. All NaN in a 2D track.
     position: (n, 2) pixels in the picture, y down, if known.
     confidence: (n,) from 0 to 1, if known.
+    eyes: (n, 2) degrees of pitch and yaw against the head, if known.
+    blink: (n,) from 0, which is open, to 1, if known.
+    chest: (n, 3) degrees against the hips, if known. `angles` are against the chest.
+    expression: (n, 12) weights of face shapes, which only the shipped characters show and no motion file holds.
     """
 
     times: Array
@@ -41,10 +59,14 @@ class HeadMotion:
     position: Array | None = None
     confidence: Array | None = None
     source: Source = Source()
+    eyes: Array | None = None
+    blink: Array | None = None
+    chest: Array | None = None
+    expression: Array | None = None
 
     def __post_init__(self) -> None:
         count = np.size(self.times)
-        for name, shape in {"times": (), "angles": (3,), "position": (2,), "confidence": ()}.items():
+        for name, shape in ({"times": ()} | CHANNELS).items():
             if getattr(self, name) is not None:
                 values = np.asarray(getattr(self, name), float)
                 if values.shape != (count, *shape):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from ..core.options import FRAME_RATES, Option, Settings
-from ..retarget.settings import EYES
+from ..retarget.settings import BODY, EXPRESSION, EYES
 
 ENGINES = ("preview", "workbench", "eevee", "cycles")
 MIN_SIDE, MAX_SIDE = 16, 8192
@@ -35,3 +35,5 @@ class RenderSettings(Settings):
         int | None,
         Option("Of takes side by side.", 1, MAX_SIDE // MIN_SIDE, automatic="up to four in one row, else a square"),
     ] = None
+    body: Annotated[bool | None, BODY] = None
+    expression: Annotated[bool, EXPRESSION] = True

@@ -12,10 +12,25 @@ LAST_FRAME = 1_048_574
 LONGEST_PAUSE = 30_000
 """Frames. A key that is further than this from all others was set by accident."""
 EYES = Option(
-    "Turn the eyes against the head, so that they hold their gaze.",
-    label="Eyes Hold Gaze",
-    automatic="on for the shipped character",
+    "Key the gaze and the blinks. Where the take has none, they follow from its head.",
+    automatic="on for the shipped characters, and for a take that has them",
 )
+BODY = Option(
+    "Key the chest. Where the take has none, it moves with the head and breathes.",
+    label="Chest",
+    automatic="on for a take that has it",
+)
+EXPRESSION = Option("On the shipped characters, move the jaw with the voice and show the emotion in the face.")
+
+
+@stored("Look")
+@dataclass(frozen=True)
+class Look(Settings):
+    """From `time` until the next look, the head faces the object named `target`, or ahead if that is empty."""
+
+    time: Annotated[float, Key("time"), Option("Seconds from the motion's first sample.", -86_400, 86_400, unit="s")]
+    target: Annotated[str, Key("target")] = ""
+    amount: Annotated[float, Key("amount"), Option("How far the head turns.", 0, 1, label="Influence")] = 1.0
 
 
 @stored("LayerSettings")
@@ -49,6 +64,16 @@ class LayerSettings(Settings):
     look_amount: Annotated[
         float, Key("look_amount"), Option("How far the head turns toward that object.", 0, 1, label="Influence")
     ] = 1.0
+    looks: Annotated[tuple[Look, ...], Key("looks")] = ()
+    """Changes of the target and the amount. `look_at` and `look_amount` hold until the first."""
+    look_chest: Annotated[
+        bool, Key("look_chest"), Option("Turn the chest too, toward a target far to one side.", label="Turn Chest")
+    ] = True
+    body: Annotated[bool | None, Key("body"), BODY] = None
+    body_amount: Annotated[
+        float, Key("body_amount"), Option("Scales the chest's movement.", 0, 3, label="Chest Amount")
+    ] = 1.0
+    expression: Annotated[bool, Key("expression"), EXPRESSION] = True
 
 
 @dataclass(frozen=True)

@@ -130,6 +130,13 @@ class Direction(Settings):
         Option("A CSV of posture and energy for each emotion, whose rows replace the shipped ones.", label="Own Table"),
     ] = None
     sequence: tuple[KinemeCue, ...] = ()
+    accents: Annotated[float, Option("How plainly the head marks the stressed words. 0 marks none.", 0, 3)] = 1.0
+    eyes: Annotated[bool, Option("Also generate the gaze and the blinks.")] = False
+    body: Annotated[bool, Option("Also generate the chest's movement and breathing.")] = False
+    heard: tuple[Sound, ...] = ()
+    """Other people's lines, to which the character listens."""
+    expression: bool = False
+    """Also generate the shipped characters' jaw, brows and mouth."""
 
     @property
     def sounds(self) -> tuple[Sound, ...]:
@@ -139,7 +146,7 @@ class Direction(Settings):
     @property
     def files(self) -> list[Path]:
         """Those that it reads."""
-        return [Path(path) for path in (*(sound.path for sound in self.sounds), self.table) if path]
+        return [Path(path) for path in (*(sound.path for sound in (*self.sounds, *self.heard)), self.table) if path]
 
     def shifted(self, seconds: float) -> "Direction":
         """With the timeline, the gestures, the sequence and the sounds that much later."""
@@ -149,4 +156,5 @@ class Direction(Settings):
             gestures=tuple(replace(gesture, time=gesture.time + seconds) for gesture in self.gestures),
             sequence=tuple(replace(cue, time=cue.time + seconds) for cue in self.sequence),
             audio=tuple(replace(sound, start_s=sound.start_s + seconds) for sound in self.sounds),
+            heard=tuple(replace(sound, start_s=sound.start_s + seconds) for sound in self.heard),
         )
