@@ -178,6 +178,11 @@ class Gesturing:
     frame: frame("Frame", "Where the gesture begins")
 
 
+class Looking:
+    frame: frame("Frame", "Where the character begins to turn to the target")
+    amount: number("Influence", "How far the head turns to the target", 1, 0, 1)
+
+
 class Picking:
     kineme: text("Kineme", "The kineme's name in the model")
 

@@ -26,6 +26,16 @@ class GestureItem(controls.Gesturing, bpy.types.PropertyGroup):
     pass
 
 
+class LookItem(controls.Looking, bpy.types.PropertyGroup):
+    target: PointerProperty(
+        type=bpy.types.Object,
+        name="Target",
+        description="What the character looks at from this frame on. Another character is looked in the eyes",
+        poll=lambda self, item: item != self.id_data,
+        override=OVERRIDABLE,
+    )
+
+
 def _named_today(holder: Any, _context: bpy.types.Context) -> None:
     holder.format = migration.FORMAT
 
@@ -157,6 +167,8 @@ class CharacterSettings(
         update=_look_chosen,
         override=OVERRIDABLE,
     )
+    looks: _list_of(LookItem)
+    looks_index: control(IntProperty, "Look", "Click to edit this look")
     takes: _list_of(TakeItem)
     previous_take: text("Previous Take", "The key of the take that played before this one")
     custom_range: switch("Custom Range", "Generate other frames than the scene's")
@@ -240,7 +252,17 @@ class SceneSettings(Picked, controls.Training, controls.Sampling, controls.Styli
     )
 
 
-CLASSES = (CueItem, GestureItem, KinemeItem, NoteItem, TakeItem, StoredLabels, CharacterSettings, SceneSettings)
+CLASSES = (
+    CueItem,
+    GestureItem,
+    LookItem,
+    KinemeItem,
+    NoteItem,
+    TakeItem,
+    StoredLabels,
+    CharacterSettings,
+    SceneSettings,
+)
 
 
 @persistent
