@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True)
@@ -20,3 +20,12 @@ def span_at(spans: Sequence[Span], time: float) -> Span | None:
     """The span that holds `time`, among spans that are in order and do not overlap."""
     index = bisect_right(spans, time, key=lambda span: span.start) - 1
     return spans[index] if index >= 0 and time < spans[index].end else None
+
+
+def cropped(spans: Sequence[Span], start: float, end: float) -> list[Span]:
+    """What lies of the spans between two times."""
+    inside = (span for span in spans if span.end > start and span.start < end)
+    return [
+        s if start <= s.start and s.end <= end else replace(s, start=max(s.start, start), end=min(s.end, end))
+        for s in inside
+    ]

@@ -12,10 +12,10 @@ from ..core.options import check_range
 from ..kinemes.codebook import Codebook
 from ..model import Model, load_model
 from ..motion import HeadMotion, Source
-from ..spans import Span
+from ..spans import Span, cropped
 from ..synthesis.curves import within_limits
 from ..synthesis.direction import DEFAULT_SECONDS, MAX_FRAMES, MAX_SECONDS, Cue, Direction, KinemeCue
-from ..synthesis.generator.trajectory import Parts, Trajectory, cropped
+from ..synthesis.generator.trajectory import Parts, Trajectory
 from ..synthesis.hmm import MotionHmms
 from ..synthesis.speech import Speech, hear
 from ..synthesis.traits import EmotionNames, load_traits

@@ -10,9 +10,8 @@ from ..formats.motions import read_for_character, read_motion, write_motion
 from ..formats.options import ReadOptions
 from ..media import writer
 from ..retarget.settings import LayerSettings, RigChoice
-from ..spans import Span
+from ..spans import Span, cropped
 from ..synthesis.direction import Direction
-from ..synthesis.generator.trajectory import cropped
 from ..synthesis.notes.kinds import Redo
 from ..synthesis.notes.parsing import parse_note
 from .applying import CHARACTER_OUTPUTS, apply

@@ -15,7 +15,7 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.options import check_range
 from ...kinemes.codebook import Codebook
-from ...spans import Span
+from ...spans import Span, cropped
 from ..curves import ease, overshoot, spline
 from ..directing import directed_hmm
 from ..direction import Direction
@@ -192,11 +192,3 @@ def _for_given_kinemes(hmm: MotionHmm) -> MotionHmm:
     """The kinemes say what happens when, so the style and the posture stay at their means, and at the given tempo."""
     styles, postures = (np.tile(hmm.occupancy @ table, (len(table), 1)) for table in (hmm.styles, hmm.postures))
     return replace(hmm, styles=styles, spreads=0 * hmm.spreads, postures=postures, pull=0 * hmm.pull, tempo=1.0)
-
-
-def cropped(spans: Sequence[Span], start: float, end: float) -> list[Span]:
-    inside = (span for span in spans if span.end > start and span.start < end)
-    return [
-        s if start <= s.start and s.end <= end else replace(s, start=max(s.start, start), end=min(s.end, end))
-        for s in inside
-    ]
