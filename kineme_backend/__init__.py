@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from .core.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from .api.accents import accent_notes as accent_notes
     from .api.analysis import Analysis as Analysis, analyze as analyze, speaker_baseline as speaker_baseline
     from .api.applying import apply as apply
     from .api.generation import generate as generate, perform as perform
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from .parallel.pool import Pool as Pool
     from .retarget.settings import LayerSettings as LayerSettings, Look as Look, RigChoice as RigChoice
     from .spans import Span as Span
+    from .synthesis.conversation import converse as converse
     from .synthesis.direction import (
         Cue as Cue,
         Direction as Direction,

@@ -144,6 +144,16 @@ class Direction(Settings):
         return tuple(self.audio) if isinstance(self.audio, tuple | list) else (Sound(self.audio),) if self.audio else ()
 
     @property
+    def spoken(self) -> tuple[Sound, ...]:
+        """The character's own lines."""
+        return () if self.listening else self.sounds
+
+    @property
+    def listened_to(self) -> tuple[Sound, ...]:
+        """The lines to which it listens."""
+        return (*(self.sounds if self.listening else ()), *self.heard)
+
+    @property
     def files(self) -> list[Path]:
         """Those that it reads."""
         return [Path(path) for path in (*(sound.path for sound in (*self.sounds, *self.heard)), self.table) if path]

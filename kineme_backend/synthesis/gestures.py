@@ -1,5 +1,6 @@
-"""Movements on cue: gestures, the accents of speech, and a listener's nods. Their shapes are authored."""
+"""Movements on cue: gestures, and a listener's nods. Their shapes are authored."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,9 +29,14 @@ PATTERNS = {
 SETTLE_S = 0.3
 OVERLAP = 1.45
 """Strokes last this much longer than their turn, so that one flows into the next."""
-ACCENT_DEG, ACCENT_S = 3.5, 0.2
-AGREEMENT_SIZE, AGREEMENT_GAP_S = 0.55, (0.3, 1.0)
+AGREEMENT_SIZES, AGREEMENT_GAP_S = (0.4, 0.7), (0.3, 1.0)
 """From never nodding to always, by the time until the next phrase ends."""
+AGREEMENT_DELAY_S = (-0.25, 0.35)
+"""From the end of a phrase. Listeners differ by a nod's length, so that they are not in unison."""
+ASIDE_EVERY_S, ASIDE_CHANCE, ASIDE_SIZES = 4.0, 0.65, (0.3, 0.5)
+"""Within a long phrase, a listener has this chance of a smaller nod in each such time."""
+ASIDE_CLEAR_S = (0.35, 1.2)
+"""The phrase goes on for this long before and after such a nod begins."""
 DOUBLE_NOD_TEMPO = 1.2
 
 
@@ -64,34 +70,41 @@ def gesture_move(gesture: Gesture, rng: np.random.Generator, tempo: float = 1.0)
     return Move(gesture.time + np.r_[0, seconds.cumsum()], np.outer(np.r_[0, shares], reach))
 
 
-def accents(speech: Speech, seed: int) -> list[Move]:
-    """A small beat that bottoms out on each stress."""
-    moves = []
-    for time, strength in speech.stresses.tolist():
-        rng = _luck_at(time, seed)
-        reach = ACCENT_DEG * strength * rng.normal((-1, 0, 0), (0.2, 0.35, 0.2))
-        times = time + ACCENT_S * rng.uniform(0.9, 1.2) * np.array([-2.2, -1.2, -0.2, 1.2])
-        moves.append(Move(times, np.outer([0, -0.25, 1, 0], reach)))
-    return moves
+def agreements(hearing: Speech, seed: int, speaking: Speech | None = None) -> list[Move]:
+    """A listener's nods in order of time, but for those during which it speaks itself."""
+    nods = sorted([*_nods_at_ends(hearing, seed), *_nods_within(hearing, seed)], key=lambda nod: nod.times[0])
+    starts, ends = speaking.phrases.T if speaking else np.zeros((2, 0))
+    return [nod for nod in nods if not ((starts < nod.times[-1]) & (nod.times[0] < ends)).any()]
 
 
-def agreements(speech: Speech, seed: int) -> list[Move]:
-    """A listener's nod as a phrase ends, unless another is about to, and sometimes two before a long pause.
+def _nods_at_ends(speech: Speech, seed: int) -> Iterator[Move]:
+    """One as a phrase ends, unless another is about to, and sometimes two before a long pause.
 
-    A nod looks only ahead, by a second. Its own length uses up what may depend on the sound before it.
+    A nod looks only ahead, by a second. Its own length uses up what may depend on the sound before it, so only one
+    that begins early can be double.
     """
-    moves, (starts, ends) = [], np.sort(speech.phrases, axis=0).T
+    starts, ends = np.sort(speech.phrases, axis=0).T
     # The edges are sorted apart, so where phrases overlap the pause is negative.
     for end, next_start, next_end in np.c_[ends, np.r_[starts, np.inf][1:], np.r_[ends, np.inf][1:]].tolist():
-        rng = _luck_at(end, seed)
-        gap_s, size, twice = rng.uniform(*AGREEMENT_GAP_S), AGREEMENT_SIZE * rng.uniform(0.8, 1.2), rng.random() < 0.5
+        rng = luck_at(end, seed)
+        gap_s, size, delay_s = (rng.uniform(*own) for own in (AGREEMENT_GAP_S, AGREEMENT_SIZES, AGREEMENT_DELAY_S))
         if next_end - end >= gap_s:
-            twice = twice and next_start - end >= AGREEMENT_GAP_S[1]
-            nod = Gesture("nod", end - 0.05, size, 1 + twice)
-            moves.append(gesture_move(nod, rng, DOUBLE_NOD_TEMPO if twice else 1))
-    return moves
+            twice = delay_s < -0.05 and next_start - end >= AGREEMENT_GAP_S[1]
+            yield gesture_move(Gesture("nod", end + delay_s, size, 1 + twice), rng, DOUBLE_NOD_TEMPO if twice else 1)
 
 
-def _luck_at(time: float, seed: int) -> np.random.Generator:
+def _nods_within(speech: Speech, seed: int) -> Iterator[Move]:
+    """Now and then in a long phrase. The times come from the seed alone, so that no phrase's start moves them."""
+    before_s, after_s = ASIDE_CLEAR_S
+    starts, ends = speech.phrases.T
+    slots = {slot for first, last in (speech.phrases // ASIDE_EVERY_S).astype(int) for slot in range(first, last + 1)}
+    for slot in sorted(slots):
+        rng = luck_at(slot * ASIDE_EVERY_S, seed)
+        time = slot * ASIDE_EVERY_S + rng.uniform(0, ASIDE_EVERY_S - after_s)
+        if rng.random() < ASIDE_CHANCE and ((starts < time - before_s) & (time + after_s < ends)).any():
+            yield gesture_move(Gesture("nod", time, rng.uniform(*ASIDE_SIZES)), rng)
+
+
+def luck_at(time: float, seed: int) -> np.random.Generator:
     """A stream for the move at that millisecond, which no other move disturbs."""
     return np.random.default_rng([round(time * 1000) % 2**32, seed])

@@ -1,4 +1,4 @@
-"""How much of the movement is left from moment to moment, in the pauses of speech and under a gesture."""
+"""How much of the movement is left from moment to moment, in pauses, while listening and under a gesture."""
 
 from collections.abc import Sequence
 
@@ -8,14 +8,16 @@ from ...core.arrays import Array
 from ..curves import ramped
 from ..speech import Speech, during
 
-PAUSE_GAIN, GESTURE_GAIN = 0.25, 0.2
-SPEECH_GAIN = (0.85, 1.2)
+PAUSE_GAIN, GESTURE_GAIN = 0.56, 0.2
+SPEECH_GAIN = (0.95, 1.05)
 """At the softest and at the loudest."""
+LISTENING_GAIN, ATTENDING_S = 0.38, 0.5
+"""While somebody else speaks, and for this long before and after."""
 LEAD_S = 0.06
 """The head starts and stops this long before the voice."""
-BRAKING_S, SLOW_BRAKING_S = 0.4, 2.0
-SLOW_GAIN = (0.5, 0.7)
-"""In pauses and in speech. A greater difference would itself move the head."""
+BRAKING_S, SLOW_BRAKING_S = 0.4, 1.2
+SLOW_GAIN = (0.45, 0.55, 0.7)
+"""While listening, in pauses and in speech. A greater difference would itself move the head."""
 HOLD_PACE, HOLD_CYCLE_S = 0.03, (2.0, 5.0)
 
 
@@ -23,16 +25,20 @@ def _lowered(stretches: Array, times: Array, to: float) -> Array:
     return 1 - (1 - to) * ramped(1.0 * during(stretches, times), BRAKING_S / (times[1] - times[0]))
 
 
-def speech_gains(speech: Speech, times: Array, rate_hz: float) -> Array:
-    """(times, 2) factors on the slow and the fast motion: moving with the phrases, and settling in the pauses.
+def speech_gains(speaking: Speech | None, hearing: Speech | None, times: Array, rate_hz: float) -> Array:
+    """(times, 2) factors on the slow and the fast motion: most in its own phrases, and least in those of others.
 
     The times follow one another at that rate, but may start again in a loop.
     """
-    effort = np.interp(times + LEAD_S, speech.times, speech.effort) if len(speech.times) else 0
     rising, places = np.unique(times + LEAD_S, return_inverse=True)
-    gain = np.where(during(speech.phrases, rising)[places], np.interp(effort, (0, 1), SPEECH_GAIN), PAUSE_GAIN)
-    slow = np.interp(gain, (PAUSE_GAIN, SPEECH_GAIN[0]), SLOW_GAIN)
-    return np.c_[ramped(slow, SLOW_BRAKING_S * rate_hz), ramped(gain, BRAKING_S * rate_hz)]
+    gain = np.full(len(rising), PAUSE_GAIN)
+    if hearing:
+        gain[during(hearing.phrases + np.array([-ATTENDING_S, ATTENDING_S]), rising)] = LISTENING_GAIN
+    if speaking and len(speaking.times):
+        own = during(speaking.phrases, rising)
+        gain[own] = np.interp(np.interp(rising[own], speaking.times, speaking.effort), (0, 1), SPEECH_GAIN)
+    slow = np.interp(gain[places], (LISTENING_GAIN, PAUSE_GAIN, SPEECH_GAIN[0]), SLOW_GAIN)
+    return np.c_[ramped(slow, SLOW_BRAKING_S * rate_hz), ramped(gain[places], BRAKING_S * rate_hz)]
 
 
 def gesture_gain(stretches: Sequence[tuple[float, float]], times: Array) -> Array:

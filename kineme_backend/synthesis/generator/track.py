@@ -60,7 +60,9 @@ class Track:
         overlaps = list(self._overlaps(times))
         for block, rows in overlaps:
             latest_s = times[rows][-1] + POSTURE_S / 2 * (in_parts or len(overlaps) > 1)
-            self.wanted[block] = max(self.wanted.get(block, 0), latest_s)
+            if latest_s > self.wanted.get(block, -1):
+                self.wanted[block] = latest_s
+                self.blocks.pop(block, None)
 
     def plan(self, block: int, generator: Generator) -> Plan:
         settings, first = self.codebook.settings, self._first_hop(block)
@@ -108,8 +110,8 @@ class Track:
 
 
 def generate_tracks(tracks: Iterable[Track], generator: Generator, codebook: Codebook) -> None:
-    """All the blocks that are wanted, together, which is several times as fast as one after another."""
-    blocks = [(track, block) for track in tracks for block in track.wanted]
+    """All the blocks that are still wanted, together, which is several times as fast as one after another."""
+    blocks = [(track, block) for track in tracks for block in track.wanted if block not in track.blocks]
     performed = roll_out([track.plan(block, generator) for track, block in blocks], generator, codebook)
     for (track, block), (angles, kinemes) in zip(blocks, performed, strict=True):
         track.keep(block, angles, kinemes)

@@ -16,13 +16,15 @@ from ...core.arrays import Array
 from ...core.options import check_range
 from ...kinemes.codebook import Codebook
 from ...spans import Span, cropped
+from ..accents import Accents, accents, liveliness
 from ..curves import ease, overshoot, spline
 from ..directing import directed_hmm
 from ..direction import Direction
-from ..gestures import Move, accents, agreements, gesture_move
+from ..gestures import Move, agreements, gesture_move
 from ..hmm import BEYOND_REACH, MotionHmm, MotionHmms
+from ..notes.kinds import Hit
 from ..sequence import KinemeMove, kineme_move
-from ..speech import Speech
+from ..speech import Speech, hear
 from ..style import HOLDS, STYLE
 from ..traits import EmotionNames
 from .crossfade import FAST_S, SLOW_S, Crossfade
@@ -34,6 +36,8 @@ from .track import Track, generate_tracks
 GRID_HZ, MARGIN_S = 30, 2.0
 """The clock and the gains are worked out on a grid that reaches this far beyond the clip."""
 LISTENING_SIZE, LISTENING_TEMPO = 0.5, 0.8
+CLEAR_S = 0.2
+"""No accent comes this long before a nod on cue."""
 DIRECTED_HOLDS = -0.8
 """Where the sound or given kinemes say when to pause, fewer holds are left to chance."""
 
@@ -47,6 +51,8 @@ class Parts(NamedTuple):
 
 
 class Trajectory:
+    """`speech` is that of the direction's `audio`. `speaking` is its own lines, and `hearing` those of others."""
+
     def __init__(
         self, direction: Direction, parts: Parts, names: EmotionNames, seconds: float, speech: Speech | None
     ) -> None:
@@ -56,6 +62,7 @@ class Trajectory:
         self.schedule = Schedule(direction, names, seconds)
         self.stages = self.schedule.stages()
         self.speaking = speech if not direction.listening else None
+        self.hearing = hear(direction.listened_to) if direction.listened_to else None
         mixes = {stretch.mix for stretch in (*self.schedule.stretches, *self.stages)}
         self.tracks = {mix: self._track(mix) for mix in mixes}
         self.grid = np.arange(-MARGIN_S * GRID_HZ, ceil((seconds + SLOW_S + MARGIN_S) * GRID_HZ)) / GRID_HZ
@@ -65,7 +72,25 @@ class Trajectory:
             for gesture in direction.gestures
         ]
         self.placed = [kineme_move(cue, parts.codebook) for cue in direction.sequence]
-        self.beats = (agreements if direction.listening else accents)(speech, direction.seed) if speech else []
+        self.nods = agreements(self.hearing, direction.seed, self.speaking) if self.hearing else []
+        self.accents = Accents(self._hits(), seconds, direction.loop)
+
+    def _hits(self) -> list[Hit]:
+        """As large as suits the emotion at their time. A nod or a kineme on cue takes their place."""
+        if not (self.speaking and self.direction.accents):
+            return []
+        rate_hz = self.parts.codebook.settings.rate_hz
+        factors = [np.array([liveliness(self.tracks[own.mix].hmm, rate_hz)]) for own in self.schedule.stretches]
+        rising, places = np.unique(self.speaking.stresses[:, 0], return_inverse=True)
+        hits = accents(self.speaking, self.direction, self.schedule.blend(factors, rising)[places, 0])
+        nods = [move for cue, move in zip(self.direction.gestures, self.gestures, strict=True) if cue.kind == "nod"]
+        cued: list[Move | KinemeMove] = [*nods, *self.placed]
+        return [hit for hit in hits if not any(own.times[0] - CLEAR_S < hit.start < own.end for own in cued)]
+
+    @property
+    def _conversing(self) -> bool:
+        """Whether the sound says when to move. With `listening`, the head is quieter throughout instead."""
+        return bool(self.speaking or self.hearing) and not self.direction.listening
 
     def _seed(self, *names: object) -> tuple[int, int]:
         return int(self.direction.seed), crc32(repr(names).encode(errors="replace"))
@@ -77,7 +102,7 @@ class Trajectory:
     def _track(self, mix: Mix) -> Track:
         names, given = self.schedule.names, self.direction.kinemes
         hmm = directed_hmm(self.parts.hmms, names, *map(np.array, mix))
-        if self.speaking or given:
+        if self._conversing or given:
             hmm = replace(hmm, styles=hmm.styles + DIRECTED_HOLDS * np.eye(STYLE)[HOLDS])
         if given:
             hmm = _for_given_kinemes(hmm)
@@ -99,7 +124,18 @@ class Trajectory:
 
     def angles(self, times: Array) -> Array:
         """(n, 3) degrees at rising times within the clip, before the neck's limits."""
-        direction = self.direction
+        sampled, frames = self._sampled(times), self.accents.frames
+        own = self._unaccented(sampled)
+        if self.accents.hits:
+            own = own[sampled.searchsorted(times)] + self.accents.change(own[sampled.searchsorted(frames)], times)
+        return np.asarray(own * self.direction.amount + self._moved([*self.gestures, *self.placed], times))
+
+    def _sampled(self, times: Array) -> Array:
+        """With those that the accents need."""
+        return np.union1d(times, self.accents.frames) if self.accents.hits else times
+
+    def _unaccented(self, times: Array) -> Array:
+        """(n, 3) degrees of the tracks about their posture, and a listener's nods."""
         gains = self._gains(times)
         slow, fast = np.hsplit(self._performed(times, damped=bool((gains != 1).any())) * gains.repeat(3, axis=1), 2)
         hmms = (self.tracks[stretch.mix].hmm for stretch in self.schedule.stretches)
@@ -108,12 +144,17 @@ class Trajectory:
         )
         # A crossfade can add two extremes.
         performed = slow + fast - overshoot(slow + fast, reach, BEYOND_REACH)
-        size = LISTENING_SIZE if direction.listening else 1
-        own = size * performed + posture + self._moved(self.beats, times)
-        return np.asarray(own * direction.amount + self._moved([*self.gestures, *self.placed], times))
+        size = LISTENING_SIZE if self.direction.listening else 1
+        return np.asarray(size * performed + posture + self._moved(self.nods, times))
 
-    def _performed(self, times: Array, damped: bool) -> Array:
-        """(n, 6) slow and fast degrees of the tracks, each where the schedule has it."""
+    def want(self, times: Array) -> list[Track]:
+        """The tracks that `angles` will read at these times, to be generated together with other performances'."""
+        times = self._sampled(times)
+        self._layers(times, damped=bool((self._gains(times) != 1).any()))
+        return list(self.tracks.values())
+
+    def _layers(self, times: Array, damped: bool) -> list[tuple[Track, Array, Array, Array]]:
+        """Each track that is heard, with its own times, the rows of `times` for those, and its shares there."""
         fades = SLOW_S, min(FAST_S, max(self.schedule.transition_s, FAST_S / 2))
         weights: dict[Mix, list[tuple[Array, Array]]] = {stage.mix: [] for stage in self.stages}
         for stage in self.stages:
@@ -132,6 +173,11 @@ class Trajectory:
                 )
         for track, clock, _, _ in layers:
             track.want(clock, in_parts=damped or len(layers) > 1)
+        return layers
+
+    def _performed(self, times: Array, damped: bool) -> Array:
+        """(n, 6) slow and fast degrees of the tracks, each where the schedule has it."""
+        layers = self._layers(times, damped)
         generate_tracks(self.tracks.values(), self.parts.generator, self.parts.codebook)
         mixed = Crossfade(len(times))
         for track, clock, rows, shares in layers:
@@ -149,13 +195,13 @@ class Trajectory:
     def _gains(self, times: Array) -> Array:
         """(n, 2) factors on the slow and the fast degrees."""
         gains = np.ones((len(times), 2))
-        cued: list[Move | KinemeMove] = [*self.gestures, *self.placed, *self.beats * self.direction.listening]
+        cued: list[Move | KinemeMove] = [*self.gestures, *self.placed, *self.nods]
         if cued:
             stretches = [(move.times[0] + lap_s, move.end + lap_s) for move in cued for lap_s in self._laps_of(move)]
             gains[:, 1] = self._on_grid(gesture_gain(stretches, self.grid), times)[:, 0]
-        if self.speaking:
+        if self._conversing:
             heard = self.grid % self.seconds if self.direction.loop else self.grid
-            gains *= self._on_grid(speech_gains(self.speaking, heard, GRID_HZ), times)
+            gains *= self._on_grid(speech_gains(self.speaking, self.hearing, heard, GRID_HZ), times)
         return gains
 
     def _moved(self, moves: Sequence[Move | KinemeMove], times: Array) -> Array:

@@ -17,7 +17,8 @@ BRAKE_S = 0.45
 DAMPING, DAMPED_DEG = 0.85, 12.0
 """The share of the take's movement that is lost near a pose, on an axis that is moved by well over this much."""
 HIT_DEG, LARGEST_HIT_DEG = 4.0, 7.0
-HIT_EASE_S = 0.4
+HIT_EASE_S, HIT_REACH_S = 0.4, 0.6
+"""The take gives way for this long on either side of a hit, and nothing further away than this changes."""
 ROUNDING = 0.6
 """Of the way that the take goes in 0.1 s, over which it is brought to rest for a hit."""
 

@@ -1,0 +1,31 @@
+"""The accents of speech, as notes."""
+
+from dataclasses import replace
+
+from ..core.files import PathLike
+from ..model import Model, load_model
+from ..spans import Span
+from ..synthesis.direction import Direction
+from ..synthesis.generator.trajectory import Parts, Trajectory
+from ..synthesis.notes.kinds import MAX_SIZE
+from ..synthesis.speech import hear
+from ..synthesis.traits import EmotionNames, load_traits
+from .generation import motion_hmms
+
+
+def accent_notes(direction: Direction, model: Model | PathLike | None = None) -> list[Span]:
+    """The accents in the direction's take, as `hit` notes in order of time.
+
+    Generating with `accents=0` and revising with these notes gives the take back, with accents that can be edited.
+    """
+    if not direction.spoken:
+        return []
+    model, speech = load_model(model), hear(direction.spoken)
+    parts = Parts(model.codebook, motion_hmms(model), model.performer)
+    names = EmotionNames(parts.hmms.emotions, load_traits(direction.table))
+    seconds = max(1, round((direction.seconds or speech.end_s) * direction.fps)) / direction.fps
+    trajectory = Trajectory(direction, parts, names, seconds, speech)
+    last_s = trajectory.seconds - 0.5 / direction.fps * (not direction.loop)
+    hits = (hit for hit in trajectory.accents.hits if hit.start <= last_s)
+    scaled = (replace(hit, size=min(round(hit.size * direction.amount[0], 2), MAX_SIZE)) for hit in hits)
+    return [Span(hit.start, hit.end, hit.label) for hit in scaled if hit.size]
