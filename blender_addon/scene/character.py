@@ -1,4 +1,4 @@
-"""The shipped MakeHuman character, and a camera and lights for any head."""
+"""The shipped MakeHuman characters, and a camera and lights for any head."""
 
 from typing import Any
 
@@ -6,10 +6,9 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-from kineme_backend.core.shipped import asset_path
+from kineme_backend.core.shipped import CHARACTER_FILES, asset_path
 
-CHARACTER = "Kineme Character"
-"""The name of the shipped collection, and of its armature."""
+CHARACTERS = tuple(CHARACTER_FILES)
 LENS_MM, SENSOR_MM, VIEW_HEADS = 85, 36, 2.8
 """The portrait's lens and sensor, and its shorter side in lengths from the base of the skull to the crown."""
 BACKDROP = (0.56, 0.6, 0.66)
@@ -21,13 +20,13 @@ SUNS = {
 """Where each light is, for a head that faces -Y with Z up; its strength; its colour."""
 
 
-def add_character(scene: Any, *, camera: bool = True, lights: bool = True) -> Any:
-    """Append the character, standing on the origin, and return its armature.
+def add_character(scene: Any, name: str = CHARACTERS[0], *, camera: bool = True, lights: bool = True) -> Any:
+    """Append one of `CHARACTERS`, standing on the origin, and return its armature.
 
     `camera` adds a portrait camera and makes it the scene's; `lights` adds three lights, and a world if there is none.
     """
-    with bpy.data.libraries.load(str(asset_path("character.blend"))) as (_, appended):
-        appended.collections = [CHARACTER]
+    with bpy.data.libraries.load(str(asset_path(CHARACTER_FILES[name]))) as (held, appended):
+        appended.collections = held.collections[:1]
     collection = appended.collections[0]
     scene.collection.children.link(collection)
     armature = next(item for item in collection.objects if item.type == "ARMATURE")

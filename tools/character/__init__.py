@@ -1,1 +1,1 @@
-"""Builds assets/character.blend from MakeHuman's CC0 data."""
+"""Builds the two characters in assets/ from MakeHuman's CC0 data."""

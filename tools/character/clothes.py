@@ -1,4 +1,4 @@
-"""A jumper, trousers and shoes, cut from the tights that MakeHuman provides for making clothes."""
+"""A jumper or a shirt, trousers and shoes, cut from the tights that MakeHuman provides for making clothes."""
 
 from dataclasses import replace
 
@@ -9,17 +9,17 @@ from scipy.spatial import KDTree
 
 from kineme_backend.core.arrays import Array
 
+from .designs import Design
 from .makehuman import Human
 from .part import Part, linear, ramp, unit
 
-JUMPER, TROUSERS, SHOES = map(linear, ("2f8686", "30384a", "e6e0d6"))
 NECK_ROWS = 4
 """The tights reach the jaw. Without this many rows of quads they have a crew neck."""
 PORTRAIT_MM = -240
 """Above this the jumper is seen from close by."""
 
 
-def _highest_rim(part: Part) -> Array:
+def highest_rim(part: Part) -> Array:
     return max(part.rims(), key=lambda rim: part.points[rim, 2].mean())
 
 
@@ -34,7 +34,7 @@ def _band(part: Part, rim: Array, width: float, thickness: float) -> Part:
     turn = np.linspace(0, 2 * np.pi, 9)[:, None, None]
     points = path + width * (np.cos(turn) + 0.6) * onward + thickness * (0.3 + np.sin(turn)) * outward
     weights = part.weights[KDTree(part.points).query(points, 4)[1]].mean(axis=2)
-    return Part.grid(points, 0.8 * JUMPER, weights, "Jumper", closed=True)
+    return Part.grid(points, 0.8 * part.colours[0], weights, "Jumper", closed=True)
 
 
 def _with_even_rims(part: Part) -> Part:
@@ -62,11 +62,11 @@ def _levelled(part: Part, side: Array) -> Part:
     return replace(part, points=part.points + part.blurred(points - part.points, 6, 0.5 * ~seam))
 
 
-def clothes(human: Human, skin: Part) -> tuple[Part, Part]:
-    """The jumper, and what is worn below it."""
-    suit = human.part("helper-tights", JUMPER, "Jumper")
+def clothes(human: Human, skin: Part, design: Design) -> tuple[Part, Part]:
+    """The jumper without its hems, and what is worn below it."""
+    suit = human.part("helper-tights", linear(design.colours["top"]), "Jumper")
     for _ in range(NECK_ROWS):
-        suit = suit.only(~np.isin(suit.quads, _highest_rim(suit)).any(axis=1))
+        suit = suit.only(~np.isin(suit.quads, highest_rim(suit)).any(axis=1))
     suit = _with_even_rims(suit)
     # Cloth bridges the body's hollows and hangs loose, except at its openings.
     loose = ramp(KDTree(suit.points[np.concatenate(suit.rims())]).query(suit.points)[0], 0, 70)
@@ -80,16 +80,20 @@ def clothes(human: Human, skin: Part) -> tuple[Part, Part]:
     jumper = suit.only(above).subdivided(lambda a, b: (a[:, 2] > PORTRAIT_MM) & (b[:, 2] > PORTRAIT_MM))
     for _ in range(3):
         jumper = _clear_of(jumper, skin, 3)
-    trousers = suit.only(~above & (height > ankle)).painted(TROUSERS, "Trousers")
-    shoes = suit.only(height <= ankle).painted(SHOES, "Shoes")
-    return Part.joined([jumper, *(_band(jumper, rim, 6, 2.6) for rim in jumper.rims())]), Part.joined([trousers, shoes])
+    trousers = suit.only(~above & (height > ankle)).painted(linear(design.colours["trousers"]), "Trousers")
+    shoes = suit.only(height <= ankle).painted(linear(design.colours["shoes"]), "Shoes")
+    return jumper, Part.joined([trousers, shoes])
+
+
+def hemmed(jumper: Part) -> Part:
+    return Part.joined([jumper, *(_band(jumper, rim, 6, 2.6) for rim in jumper.rims())])
 
 
 def uncovered(skin: Part, jumper: Part) -> tuple[Part, Part]:
     """The head and the hands, each reaching a little way under the jumper."""
     rims = [jumper.points[rim] for rim in jumper.rims()]
     cuff = max(rim[:, 0].mean() for rim in rims)
-    collar, centres = jumper.points[_highest_rim(jumper)], skin.centres
+    collar, centres = jumper.points[highest_rim(jumper)], skin.centres
     distance, nearest = KDTree(collar).query(centres)
     inward = unit(collar.mean(axis=0) + np.array([0, -30, 90]) - collar)[nearest]
     inside = ((centres - collar[nearest]) * inward).sum(axis=1) > 0.5 * distance

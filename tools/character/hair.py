@@ -3,6 +3,7 @@
 A place on the head is (degrees from the nose toward the left ear, degrees above level), seen from the skull's centre.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
 
@@ -43,7 +44,7 @@ NAPE = [
 ]
 
 
-def _direction(places: ArrayLike) -> Array:
+def direction(places: ArrayLike) -> Array:
     around, up = np.moveaxis(np.radians(np.asarray(places, float)), -1, 0)
     return np.stack([np.sin(around) * np.cos(up), -np.cos(around) * np.cos(up), np.sin(up)], axis=-1)
 
@@ -80,22 +81,24 @@ def with_scalp(head: Part) -> Part:
     return replace(head, colours=mix(head.colours, DARK, cover), materials=materials)
 
 
-def hair(human: Human, head: Part) -> Part:
+def over_skull(head: Part) -> Callable[[Array, ArrayLike], Array]:
+    """A function from directions, and millimetres above the skull, to points."""
     skull = head.points[
         (_above_hairline(head.points) > -12) & (abs(head.points[:, 0]) < 69 + head.points[:, 2].clip(0))
     ]
     skull = skull[np.linalg.norm(skull - CENTRE, axis=1) > 60] - CENTRE
     shape = np.linalg.lstsq(_terms(unit(skull)), np.linalg.norm(skull, axis=1), rcond=None)[0]
-    random, weights = np.random.default_rng(4), human.rigid("head")
+    return lambda directions, lift: CENTRE + directions * (_terms(directions) @ shape + lift)[..., None]
 
-    def lifted(directions: Array, lift: ArrayLike) -> Array:
-        return CENTRE + directions * (_terms(directions) @ shape + lift)[..., None]
+
+def hair(human: Human, head: Part) -> Part:
+    random, weights, lifted = np.random.default_rng(4), human.rigid("head"), over_skull(head)
 
     def sheet(
         guides: list[list[tuple[int, int]]], columns: int, locks: int, thickness: float, edges: Array, sunk: float = 0
     ) -> Part:
         along, across = np.linspace(0, 1, 20) ** 1.5, np.linspace(0, 1, columns)
-        directions = unit(_spline([_spline(_direction(guide), along) for guide in guides], across).swapaxes(0, 1))
+        directions = unit(_spline([_spline(direction(guide), along) for guide in guides], across).swapaxes(0, 1))
         ridge, colours = _locks(columns, locks, random)
         # A quarter circle at the roots and the free edge makes the hair spring from the skin.
         rounding = np.sqrt(1 - (1 - (along[:, None] / 0.13).clip(0, 1)) ** 2) * np.sqrt(1 - edges**2)
@@ -113,7 +116,7 @@ def hair(human: Human, head: Part) -> Part:
             [[(-around, up) for around, up in guide] for guide in SIDEBURN], 13, 3, 2, abs(np.linspace(-1, 1, 13)) ** 3
         ),
     ]
-    return Part.joined([*sheets, _bun(lifted(_direction(BUN), 24), weights, random)])
+    return Part.joined([*sheets, _bun(lifted(direction(BUN), 24), weights, random)])
 
 
 def _bun(centre: Array, weights: Array, random: np.random.Generator) -> Part:
@@ -125,5 +128,5 @@ def _bun(centre: Array, weights: Array, random: np.random.Generator) -> Part:
     ball = radius[..., None] * np.stack(
         np.broadcast_arrays(np.sin(polar) * np.cos(turn), np.sin(polar) * np.sin(turn), 0.8 * np.cos(polar)), axis=-1
     )
-    tilt = Rotation.align_vectors([_direction(BUN)], [[0, 0, 1]])[0].as_matrix()
+    tilt = Rotation.align_vectors([direction(BUN)], [[0, 0, 1]])[0].as_matrix()
     return Part.grid((centre + ball @ tilt.T)[:, :-1], colours[:-1], weights, "Hair", closed=True)

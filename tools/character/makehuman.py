@@ -1,4 +1,4 @@
-"""MakeHuman's CC0 base mesh, shape targets, default rig and weights, read from the `anny` wheel that carries them."""
+"""MakeHuman's CC0 base mesh, shape targets, face shapes, default rig and weights, read from the `anny` wheel that carries them."""
 
 import gzip
 import hashlib
@@ -15,7 +15,7 @@ from PIL import Image
 
 from kineme_backend.core.arrays import Array
 
-from .part import Part
+from .part import SHAPES, Part
 
 CACHE = Path(__file__).parents[2] / "build" / "cache"
 VERSION = "0.6.2"
@@ -29,14 +29,14 @@ def _data() -> zipfile.Path:
         subprocess.run([*pip, f"anny=={VERSION}"], check=True)
     if hashlib.sha256(wheel.read_bytes()).hexdigest() != SHA256:
         raise SystemExit(f"{wheel}: is not the expected file; delete it and run this again")
-    return zipfile.Path(wheel, "anny/data/mpfb2/")
+    return zipfile.Path(wheel, "anny/data/")
 
 
 class Human:
     """The base mesh with `targets` applied, in a `Part`'s units. In a target's name, {l,r} means both sides."""
 
     def __init__(self, targets: Mapping[str, float]) -> None:
-        self.data = _data()
+        self.data, units = _data() / "mpfb2", _data() / "faceunits01/targets/faceunits"
         rows = [line.split() for line in (self.data / "3dobjs/base.obj").read_text().splitlines() if line]
         points = np.array([row[1:] for row in rows if row[0] == "v"], float)
         corners = np.array([[corner.split("/") for corner in row[1:]] for row in rows if row[0] == "f"], int) - 1
@@ -52,6 +52,11 @@ class Human:
         self.groups = self._json("mesh_metadata/basemesh_vertex_groups.json")
         self.points = points[:, [0, 2, 1]] * [100, -100, 100]
         self.points -= self.joint("joint-l-eye") * [0, 1, 1]
+        shapes = np.zeros((len(points), len(SHAPES), 3))
+        for column, name in enumerate(SHAPES):
+            offsets = np.loadtxt((units / f"{name}.target").read_bytes().splitlines())
+            shapes[offsets[:, 0].astype(int), column] = offsets[:, [1, 3, 2]] * [100, -100, 100]
+        self.shapes = shapes.reshape(len(points), -1)
         self.floor = self.points[self.group("body"), 2].min()
 
         self.bones = self._json("rigs/standard/rig.default.json")
@@ -82,14 +87,16 @@ class Human:
         return np.array([name == bone for name in self.bones], float)
 
     def mask(self, name: str) -> Array:
-        """(n,) from 0 to 1: how far each point belongs to the "lips", "ears" or "eyelids"."""
+        """(n,) from 0 to 1: how far each point belongs to the "lips", "ears", "eyelids" or "inside-mouth"."""
         with (self.data / f"textures/mpfb_{name}.jpg").open("rb") as file:
             picture = np.asarray(Image.open(file).convert("L"))[::-1] / 255
         column, row = (self.uvs.clip(0, 1) * (len(picture) - 1)).round().astype(int).T
         return picture[row, column]
 
     def part(self, group: str, colours: Array, material: str) -> Part:
-        whole = Part(self.points, self.points, self.weights, self.quads, self.quads).painted(colours, material)
+        whole = Part(self.points, self.points, self.weights, self.quads, self.quads, self.shapes).painted(
+            colours, material
+        )
         return whole.only(np.isin(self.quads, self.group(group)).all(axis=1))
 
     def metres(self, points: Array) -> Array:

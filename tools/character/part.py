@@ -1,7 +1,7 @@
 """A piece of the character as plain arrays, and the few operations that shape it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,12 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from kineme_backend.core.arrays import Array
+
+_PAIRED = "eyeBlink eyeWide eyeSquint browDown browOuterUp cheekSquint noseSneer mouthSmile mouthFrown mouthPress"
+_PAIRED += " mouthStretch mouthUpperUp mouthLowerDown"
+_SINGLE = "browInnerUp jawOpen mouthClose mouthFunnel mouthPucker mouthRollLower mouthRollUpper"
+SHAPES = (*(name + side for name in _PAIRED.split() for side in ("Left", "Right")), *_SINGLE.split())
+"""ARKit's names: the blinks, what Kineme's expressions use, and what lip sync needs."""
 
 
 def linear(colour: str) -> Array:
@@ -49,7 +55,7 @@ class Part:
     """points: (n, 3) millimetres from between the eyes, facing -Y with Z up. colours: (n, 3) linear.
 
     weights: (n, bones). quads: (m, 4) anticlockwise from outside; a triangle repeats a corner.
-    materials: (m,) names.
+    materials: (m,) names. shapes: (n, 3 * len(SHAPES)) what each face shape adds to the points; none by default.
     """
 
     points: Array
@@ -57,6 +63,10 @@ class Part:
     weights: Array
     quads: Array
     materials: Array
+    shapes: Array = field(default_factory=lambda: np.zeros(3 * len(SHAPES)))
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "shapes", np.broadcast_to(self.shapes, (len(self.points), 3 * len(SHAPES))))
 
     @classmethod
     def grid(cls, points: Array, colours: Array, weights: Array, material: str, closed: bool = False) -> "Part":
@@ -91,7 +101,20 @@ class Part:
         return np.stack([self.quads, np.roll(self.quads, -1, axis=1)], axis=-1).reshape(-1, 2)
 
     def _mapped(self, matrix: Any, quads: Array, materials: Array) -> "Part":
-        return Part(matrix @ self.points, matrix @ self.colours, matrix @ self.weights, quads, materials)
+        points, colours, weights, shapes = (matrix @ v for v in (self.points, self.colours, self.weights, self.shapes))
+        return Part(points, colours, weights, quads, materials, shapes)
+
+    def shape(self, name: str) -> Array:
+        """(n, 3) what a face shape adds to the points."""
+        return self.shapes.reshape(len(self.points), -1, 3)[:, SHAPES.index(name)]
+
+    def with_shape(self, name: str, offsets: Array) -> "Part":
+        shapes = self.shapes.reshape(len(self.points), -1, 3).copy()
+        shapes[:, SHAPES.index(name)] = offsets
+        return replace(self, shapes=shapes.reshape(len(self.points), -1))
+
+    def showing(self, **weights: float) -> "Part":
+        return replace(self, points=self.points + sum(weight * self.shape(name) for name, weight in weights.items()))
 
     def only(self, keep: Array) -> "Part":
         """The quads that a mask keeps."""
@@ -122,7 +145,7 @@ class Part:
         return values
 
     def subdivided(self, wanted: Callable[[Array, Array], Array]) -> "Part":
-        """One Catmull-Clark step of the points, colours and weights alike.
+        """One Catmull-Clark step of the points and all that they carry.
 
         Every triangle costs rendering time, so only the edges for whose two ends `wanted` is true are split.
         """
