@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 
 from .core.arrays import Array, runs
-from .motion import HeadMotion
+from .motion import COLUMNS, HeadMotion
 from .progress import log
 
 MAX_GAP_S = 0.25
@@ -139,11 +139,8 @@ def with_holes_marked(motion: HeadMotion) -> HeadMotion:
     rank = np.arange(len(after)) - np.searchsorted(after, after) + 1
     times = motion.times[after] + rank * np.where(short, steps / (added + 1), step)[after]
 
-    def widen(values: Array | None) -> Array | None:
-        return None if values is None else np.insert(values, after + 1, np.nan, axis=0)
-
-    times, angles = np.insert(motion.times, after + 1, times), np.insert(motion.angles, after + 1, np.nan, axis=0)
-    return HeadMotion(times, angles, widen(motion.position), widen(motion.confidence), motion.source)
+    channels = {name: np.insert(values, after + 1, np.nan, axis=0) for name, values in motion.channels.items()}
+    return replace(motion, times=np.insert(motion.times, after + 1, times), **channels)
 
 
 def _usual_step(steps: Array) -> float:
@@ -173,19 +170,13 @@ def _mend(motion: HeadMotion) -> tuple[HeadMotion, Repairs]:
         return motion, repairs
     present[spikes] = False
     guesses = unwrapped(motion[present])
-    angles = motion.angles.copy()
-    angles[present] = guesses.angles
-    guesses = guesses.at(motion.times[rows])
-    angles[rows] = guesses.angles
-
-    def fill(values: Array | None, guessed: Array | None) -> Array | None:
-        if values is not None:
-            values = values.copy()
-            values[rows] = guessed
-        return values
-
-    position, confidence = fill(motion.position, guesses.position), fill(motion.confidence, guesses.confidence)
-    return unwrapped(HeadMotion(motion.times, angles, position, confidence, motion.source)), repairs
+    channels = {name: values.copy() for name, values in motion.channels.items()}
+    channels["angles"][present] = guesses.angles
+    for name, guessed in guesses.at(motion.times[rows]).channels.items():
+        # What is known of the eyes or the chest stands, even where the head's pose was lost or wrong.
+        own = channels[name][rows]
+        channels[name][rows] = np.where(np.isnan(own), guessed, own) if name in COLUMNS else guessed
+    return unwrapped(replace(motion, **channels)), repairs
 
 
 def _spikes(motion: HeadMotion) -> Array:

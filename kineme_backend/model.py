@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .emotion.recogniser import Recogniser
     from .kinemes.codebook import Codebook
     from .kinemes.hmm import EmotionHmms
+    from .synthesis.chest import Chest
     from .synthesis.generator.parameters import Generator
 
 DEFAULT_MODEL = "default.kineme"
@@ -59,6 +60,13 @@ class Model:
         from .synthesis.generator.parameters import Generator
 
         return self._part("performer", Generator, "kineme train")
+
+    @cached_property
+    def chest(self) -> "Chest":
+        """How the chest moves with the head."""
+        from .synthesis.chest import Chest
+
+        return self._part("chest", Chest, "kineme train")
 
     @cached_property
     def recogniser(self) -> "Recogniser":

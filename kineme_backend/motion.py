@@ -28,6 +28,8 @@ CHANNELS = {
     "expression": (len(EXPRESSION_SHAPES),),
 }
 """The shape of one sample of each."""
+COLUMNS = {"eyes": ("eye_pitch", "eye_yaw"), "blink": ("blink",), "chest": ("chest_pitch", "chest_yaw", "chest_roll")}
+"""What accompanies the head in a motion CSV."""
 
 
 @dataclass(frozen=True)
@@ -120,12 +122,14 @@ class HeadMotion:
             held = "no head pose" if self.position is None else "a 2D track, which only `kineme detect` can use"
             raise KinemeError(f"{self.source.name}: holds {held}; this needs pitch, yaw and roll")
 
-    def _channels(self) -> dict[str, Any]:
+    @property
+    def channels(self) -> dict[str, Any]:
+        """The arrays that it has, by name, but for `times`."""
         return {name: getattr(self, name) for name in CHANNELS if getattr(self, name) is not None}
 
     def __getitem__(self, index: slice | Array) -> "HeadMotion":
         """Some of the samples."""
-        return replace(self, times=self.times[index], **{name: v[index] for name, v in self._channels().items()})
+        return replace(self, times=self.times[index], **{name: v[index] for name, v in self.channels.items()})
 
     def between(self, start_s: float, end_s: float) -> "HeadMotion":
         """The samples from `start_s` to `end_s`, both included, on the same clock."""
@@ -140,7 +144,7 @@ class HeadMotion:
             columns = [np.interp(times, self.times, column) for column in values.reshape(len(self), -1).T]
             return np.ascontiguousarray(np.transpose(columns)).reshape(len(times), *values.shape[1:])
 
-        return replace(self, times=times, **{name: interpolate(v) for name, v in self._channels().items()})
+        return replace(self, times=times, **{name: interpolate(v) for name, v in self.channels.items()})
 
     def resample(self, rate_hz: float) -> "HeadMotion":
         """Evenly spaced from the first sample."""
@@ -158,7 +162,7 @@ class HeadMotion:
         return np.asarray(np.median(self.angles[self.present], axis=0))
 
     def with_neutral(self, pose: ArrayLike) -> "HeadMotion":
-        """Measured from `pose` (3,), as if the camera or sensor had been lined up with it."""
+        """Measured from `pose` (3,), as if the camera or sensor had been lined up with it. Only the head's zero moves."""
         self.require_angles()
         angles, present = np.full_like(self.angles, np.nan), self.present
         zero = quat.from_angles(np.asarray(pose, float))
@@ -166,8 +170,10 @@ class HeadMotion:
         return replace(self, angles=angles)
 
     def flipped(self, axes: Iterable[str]) -> "HeadMotion":
-        """With the sign of the named axes reversed. Yaw and roll together give the mirror image."""
+        """With the sign of the named axes reversed, in the eyes and the chest too. Yaw and roll give a mirror image."""
         names = set(axes)
         if unknown := names - set(AXES):
             raise KinemeError(f"cannot flip {', '.join(sorted(unknown))}: the axes are {', '.join(AXES)}")
-        return replace(self, angles=self.angles * [-1 if axis in names else 1 for axis in AXES])
+        signs = np.array([-1 if axis in names else 1 for axis in AXES])
+        turned = {name: values for name, values in self.channels.items() if name in ("angles", "eyes", "chest")}
+        return replace(self, **{name: values * signs[: values.shape[1]] for name, values in turned.items()})

@@ -8,12 +8,13 @@ import numpy as np
 from kineme_backend.api.training import fit_shipped_recogniser
 from kineme_backend.cli.terminal import reporting
 from kineme_backend.corpus import Clip
-from kineme_backend.formats import read_corpus
+from kineme_backend.formats import ReadOptions, read_corpus, read_motion
 from kineme_backend.kinemes.discovery import fit_codebook
 from kineme_backend.kinemes.settings import CodebookSettings
 from kineme_backend.model import DEFAULT_MODEL, Model
 from kineme_backend.synthesis.hmm import MotionHmm, MotionHmms
 from kineme_backend.synthesis.style import SPEEDS, STYLE
+from kineme_backend.synthesis.training.chest_fitting import fit_chest
 from kineme_backend.synthesis.training.fitting import fit_generator
 
 ROOT = Path(__file__).parents[1]
@@ -54,10 +55,17 @@ def fit_generating_parts(clips: list[Clip], seed: int = 0) -> Model:
     return Model(CREDIT).with_parts(codebook=codebook, hmms=hmms, performer=generator)
 
 
+def with_recorded_chest(clip: Clip) -> Clip:
+    """MPI has each clip's chest in a file of its own, at a lower rate."""
+    chest = read_motion(CORPORA / "mpi" / "chest" / Path(clip.motion.source.name).name, ReadOptions(units="degrees"))
+    return replace(clip, motion=replace(clip.motion.at(chest.times), chest=chest.angles))
+
+
 def main() -> None:
     mpi = read_corpus(CORPORA / "mpi")
     model = fit_generating_parts(mpi + read_corpus(CORPORA / "reactidle"))
-    model.with_parts(recogniser=fit_shipped_recogniser(mpi, model.codebook)).save(OUTPUT, force=True)
+    chest = fit_chest([with_recorded_chest(clip).motion for clip in mpi])
+    model.with_parts(recogniser=fit_shipped_recogniser(mpi, model.codebook), chest=chest).save(OUTPUT, force=True)
 
 
 if __name__ == "__main__":

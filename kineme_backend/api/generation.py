@@ -1,11 +1,12 @@
 """From a direction to a performance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from ..core.arrays import Array
 from ..core.errors import KinemeError
 from ..core.files import PathLike
 from ..core.options import check_range
@@ -13,12 +14,16 @@ from ..kinemes.codebook import Codebook
 from ..model import Model, load_model
 from ..motion import HeadMotion, Source
 from ..spans import Span, cropped
+from ..synthesis.accompaniment import Accompaniment, tick_times
 from ..synthesis.curves import within_limits
 from ..synthesis.direction import DEFAULT_SECONDS, MAX_FRAMES, MAX_SECONDS, Cue, Direction, KinemeCue
+from ..synthesis.expression import expression_of
+from ..synthesis.generator.track import generate_tracks
 from ..synthesis.generator.trajectory import Parts, Trajectory
 from ..synthesis.hmm import MotionHmms
 from ..synthesis.speech import Speech, hear
 from ..synthesis.traits import EmotionNames, load_traits
+from .accompanying import chest_of
 
 AFTER_GESTURE_S = 3.0
 
@@ -46,17 +51,41 @@ class Performance:
 
 def generate(direction: Direction | None = None, model: Model | PathLike | None = None) -> Performance:
     """`round(seconds * fps)` frames from time 0. The same direction and model give the same motion."""
-    direction, model = direction or Direction(), load_model(model)
+    return generate_many([direction or Direction()], model)[0]
+
+
+def generate_many(directions: Iterable[Direction], model: Model | PathLike | None = None) -> list[Performance]:
+    """What `generate` gives for each direction, but several times as fast, because they are sampled together."""
+    model = load_model(model)
+    parts = Parts(model.codebook, motion_hmms(model), model.performer)
+    takes, tracks = [_planned(direction, parts, model) for direction in directions], []
+    for trajectory, times in takes:
+        # Also without eyes or a chest, so that asking for them cannot change one bit of the head.
+        tracks += trajectory.want(np.union1d(times, tick_times(trajectory)))
+    generate_tracks(tracks, parts.generator, parts.codebook)
+    return [_performance(trajectory, times, model) for trajectory, times in takes]
+
+
+def _planned(direction: Direction, parts: Parts, model: Model) -> tuple[Trajectory, Array]:
+    """With the times of its frames."""
     speech = hear(direction.sounds) if direction.sounds else None
     seconds = direction.seconds or _natural_seconds(direction, speech, model)
     frames = max(1, round(seconds * direction.fps))
     if frames > MAX_FRAMES or frames / direction.fps > MAX_SECONDS + 1:
         raise KinemeError(f"a clip can have {MAX_FRAMES:,} frames and last {MAX_SECONDS / 3600:g} hours at most")
-    parts = Parts(model.codebook, motion_hmms(model), model.performer)
     trajectory = Trajectory(direction, parts, _names(parts.hmms, direction.table), frames / direction.fps, speech)
-    times = np.arange(frames) / direction.fps
+    return trajectory, np.arange(frames) / direction.fps
+
+
+def _performance(trajectory: Trajectory, times: Array, model: Model) -> Performance:
+    direction = trajectory.direction
     motion = HeadMotion(times, within_limits(trajectory.angles(times)), source=Source("the generated motion"))
-    return Performance(motion, *trajectory.labels(), model.codebook)
+    emotions, gestures, sampled = trajectory.labels()
+    if direction.eyes or direction.body:
+        motion = Accompaniment(trajectory).added_to(motion, chest_of(model) if direction.body else None)
+    if direction.expression:
+        motion = replace(motion, expression=expression_of(times, trajectory.speaking, emotions))
+    return Performance(motion, emotions, gestures, sampled, model.codebook)
 
 
 def motion_hmms(model: Model) -> MotionHmms:
@@ -79,8 +108,9 @@ def _names(hmms: MotionHmms, table: PathLike | None = None) -> EmotionNames:
 
 
 def _natural_seconds(direction: Direction, speech: Speech | None, model: Model) -> float:
-    if speech and speech.end_s > 0:
-        return speech.end_s
+    heard = [own for own in (speech, hear(direction.heard) if direction.heard else None) if own]
+    if (end_s := max((own.end_s for own in heard), default=0)) > 0:
+        return end_s
     if direction.kinemes:
         settings = model.codebook.settings
         return ((len(direction.kinemes) - 1) * settings.hop + settings.window) / settings.rate_hz / direction.tempo

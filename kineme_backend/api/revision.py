@@ -23,6 +23,7 @@ from ..synthesis.notes.kinds import REACH_S, GestureNote, Hit, Hold, KinemeNote,
 from ..synthesis.notes.parsing import describe, kineme_cue, parse_note
 from ..synthesis.notes.transitions import Extent, Interval
 from ..synthesis.sequence import kineme_move
+from .accompanying import following, with_chest, with_eyes
 from .generation import Performance, generate
 
 TIER = "notes"
@@ -39,7 +40,7 @@ def revise(
     """The motion after these notes, or those of a span file, in their order. It keeps its samples and their times.
 
     `direction` is the take's own, on the motion's clock, and is what a `redo` note generates with. If it says `loop`,
-    a note's effect runs over one end of the take and in at the other.
+    a note's effect runs over one end of the take and in at the other. A take's eyes, blinks and chest go with its head.
     """
     file, spans = (notes, read_notes(notes)) if isinstance(notes, str | os.PathLike) else (None, notes)
     revision = Revision(motion, direction or Direction(), model)
@@ -60,12 +61,14 @@ def redo(
     """The motion with a new performance between two times, and every other sample as it was: one `redo` note.
 
     The direction's times are on the motion's clock, and its seconds, fps and loop are ignored. The labels cover only
-    the range.
+    the range. Its `eyes` and `body` add those to the whole of a take that has none.
     """
     revision = Revision(motion, replace(direction or Direction(), loop=False), model)
     with naming(motion.source.name):
         redone = revision.redo(start_s, end_s, revision.direction)
     new, first, last = redone.performance, redone.first_s, redone.last_s
+    motion = revision.result()
+    motion = with_chest(motion, revision.direction.seed, model) if revision.direction.body else motion
 
     def placed(spans: list[Span]) -> list[Span]:
         inside = (span for span in spans if span.start + first < last)
@@ -73,7 +76,7 @@ def redo(
 
     return replace(
         new,
-        motion=revision.result(),
+        motion=with_eyes(motion, revision.direction.seed) if revision.direction.eyes else motion,
         emotions=placed(new.emotions),
         gestures=placed(new.gestures),
         sampled=placed(new.sampled),
@@ -136,12 +139,16 @@ class Revision:
         self.kept: list[Interval] = []
 
     def result(self) -> HeadMotion:
+        return following(self.motion, self._all_angles(), self.model, loop=self.direction.loop)
+
+    def _all_angles(self) -> Array:
+        """Also those of the rows that repeat a time."""
         if self.distinct.all():
-            return replace(self.motion, angles=self.angles)
+            return self.angles
         rows, old = self.distinct.cumsum() - 1, self.motion.angles
         new, original = self.angles[rows], self.original[rows]
         changed = np.isfinite(new) & (new != original) & (np.isfinite(old) | ~np.isfinite(original))
-        return replace(self.motion, angles=np.where(changed, new, old))
+        return np.where(changed, new, old)
 
     def apply(self, note: Note) -> None:
         if note.end < self.first_s - self.frame_s / 2 or note.start > self.last_s + 1.05 * self.frame_s:
@@ -241,6 +248,7 @@ def directed(note: Redo, direction: Direction) -> Direction:
 def _generated(direction: Direction, first: float, last: float, seed: int, model: Model, _files: object) -> Performance:
     """Kept, because an editor applies every note again after each change to one of them."""
     seconds = min(last - first + 2 / REDO_FPS, MAX_SECONDS)
+    direction = replace(direction, eyes=False, body=False, expression=False)
     return generate(replace(direction.shifted(-first), seconds=seconds, fps=REDO_FPS, seed=seed, loop=False), model)
 
 

@@ -31,9 +31,12 @@ def train(
 ) -> Model:
     """Fit a codebook, an HMM for each emotion, a recogniser and a generator. `credit` says whose data it was.
 
+    If the takes have a chest, the model also learns how that moves with the head.
+
     More `performer_rounds` make generated motion more lifelike. The paper's methods are chosen for their recognisers,
     so by default they get few.
     """
+    from ..synthesis.training.chest_fitting import fit_chest
     from ..synthesis.training.fitting import FEWEST_ROUNDS, MOST_ROUNDS, ROUNDS, fit_generator
 
     settings = settings or TrainingSettings()
@@ -59,7 +62,12 @@ def train(
     report("Training", 2, 3)
     hmms, generator = fit_generator(chosen.clips, codebook, seed, performer_rounds, settings.states)
     report("Training", 3, 3)
-    return Model(credit).with_parts(codebook=codebook, hmms=hmms, recogniser=recogniser, performer=generator)
+    model = Model(credit).with_parts(codebook=codebook, hmms=hmms, recogniser=recogniser, performer=generator)
+    if chest := fit_chest(motions):
+        return model.with_parts(chest=chest)
+    if any(motion.chest is not None for motion in motions):
+        log.warning("The corpus has too little of a moving chest to learn from, so --body will use the shipped one")
+    return model
 
 
 def fit_shipped_recogniser(clips: Sequence[Clip], codebook: Codebook) -> Recogniser:

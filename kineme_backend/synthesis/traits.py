@@ -1,4 +1,4 @@
-"""The authored table of posture and energy per emotion, and the names by which emotions go."""
+"""The authored table of posture, energy and gaze per emotion, and the names by which emotions go."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -25,7 +25,8 @@ class Traits:
     """What each unit of intensity above 1 adds to an emotion's recordings.
 
     lean: how far the recorded difference from neutral is exaggerated, and the variety of styles narrowed.
-    pitch, yaw, roll: degrees of posture. The rest are factors.
+    pitch, yaw, roll: degrees of posture. gaze_pitch, gaze_yaw: degrees that are added to each glance away.
+    The rest are factors. Those from `blinks` on are for the eyes, and act in proportion to the whole intensity.
     """
 
     lean: float = 0.5
@@ -38,11 +39,18 @@ class Traits:
     sharpness: float = 1.0
     pauses: float = 1.0
     tempo: float = 1.0
+    blinks: float = 1.0
+    saccades: float = 1.0
+    glances: float = 1.0
+    eye_contact: float = 1.0
+    gaze_pitch: float = 0.0
+    gaze_yaw: float = 0.0
     synonyms: tuple[str, ...] = ()
 
 
 COLUMNS = {field.name.replace("_", ""): field.name for field in fields(Traits)}
 RANGES = {"lean": (0, 2), "pitch": (-45, 45), "yaw": (-45, 45), "roll": (-45, 45), "tempo": (0.5, 2)}
+RANGES |= {"gaze_pitch": (-30, 30), "gaze_yaw": (-30, 30)}
 FACTOR_RANGE = (0.1, 4)
 
 

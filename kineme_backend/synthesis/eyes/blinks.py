@@ -1,0 +1,49 @@
+"""When the lids blink, and how."""
+
+import numpy as np
+
+from ...core.arrays import Array
+from ..ticks import Ticks, widened
+from .fixations import Fixations
+
+RESTING_HZ = 13 / 60
+"""Those that come with large shifts of gaze are added to this."""
+SHIFT_DEG, SHIFT_CHANCE = (15.0, 33.0), (0.0, 0.97)
+"""The chance that a shift of gaze carries a blink, by its size."""
+CLOSING_S, SHUT_S, OPENING_S = 0.075, 0.05, (0.14, 0.21)
+"""The lids stay shut for longer than a frame at 24 fps, so that some frame shows it."""
+APART_S = 0.45
+DOUBLE_CHANCE = 0.06
+
+
+def on_shifts(fixations: Fixations) -> Array:
+    """(ticks,) whether a blink begins because of a saccade."""
+    ticks, rows = fixations.ticks, fixations.rows
+    begins = np.zeros(len(ticks), bool)
+    begins[rows] = ticks.draws("shift blinks")[0, rows] < np.interp(fixations.amplitudes, SHIFT_DEG, SHIFT_CHANCE)
+    return _apart(begins)
+
+
+def blinks(fixations: Fixations, rates_hz: Array | float = RESTING_HZ) -> Array:
+    """(ticks,) whether a blink begins. One that comes with a shift of gaze stands in for any other near it."""
+    ticks, evoked = fixations.ticks, on_shifts(fixations)
+    pace, twice = ticks.draws("blink pace", 2)
+    own = ticks.events("blinks", rates_hz * (0.4 + 1.2 * pace))
+    own |= np.roll(own & (twice < DOUBLE_CHANCE), 15)
+    return np.asarray(evoked | _apart(own & ~widened(evoked, 1.0, 1.5)))
+
+
+def _apart(begins: Array) -> Array:
+    return np.asarray(begins & ~np.roll(widened(begins, 0, APART_S - 0.05), 1))
+
+
+def closure(ticks: Ticks, begins: Array, times: Array) -> Array:
+    """(times,) from 0 for open lids to 1."""
+    starts = np.r_[-np.inf, ticks.times[begins]]
+    opening_s = np.interp(np.r_[0, ticks.draws("blink lengths")[0, begins]], (0, 1), OPENING_S)
+    last = starts.searchsorted(times, "right") - 1
+    since = times - starts[last]
+    closed = np.clip(since / CLOSING_S, 0, 1)
+    left = 1 - np.clip((since - CLOSING_S - SHUT_S) / opening_s[last], 0, 1)
+    # The lid rises quickly at first, and creeps over the last part.
+    return np.asarray(closed**2 * (3 - 2 * closed) * left**3 * (4 - 3 * left))
