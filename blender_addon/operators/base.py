@@ -191,7 +191,7 @@ class KeyingOperator(Keying, CharacterOperator):
         armature = self.armature(context)
         self.default(**keying_of(armature))
         result = super().run(context)
-        self.keep(armature.kineme, names(Keying))
+        self.keep(armature.kineme, filter(self.given, names(Keying)))
         return result
 
 

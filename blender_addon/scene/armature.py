@@ -16,21 +16,28 @@ from kineme_backend.retarget.chain import HELPER, Chain, find_chain
 from kineme_backend.retarget.channels import property_name
 from kineme_backend.retarget.pose import Joint
 from kineme_backend.retarget.skeleton import Skeleton, words
+from kineme_backend.retarget.spine import find_spine
 
-OVERRIDE = "kineme_chain"
+OVERRIDE, FACE = "kineme_chain", "kineme_face"
+"""Custom properties with the bones and shapes that the user chose."""
 BLENDER_AXES = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 """Its columns are the left, up and forward of a character that faces -Y with Z up."""
 COPYING = ("COPY_ROTATION", "COPY_TRANSFORMS")
 AIMING = ("TRACK_TO", "DAMPED_TRACK")
 
 
-def chain_override(armature: Any) -> tuple[str, str]:
-    """The head and the chest that the user chose; empty where they are found automatically."""
+def chosen(armature: Any, key: str) -> dict[str, str]:
+    """What the user chose under `OVERRIDE` or `FACE`."""
     # A library override loses its new custom properties when the file is closed, so the layer's action has a copy.
     tracks = armature.animation_data.nla_tracks if armature.override_library and armature.animation_data else ()
     holders = [armature, *(strip.action for track in tracks for strip in track.strips if strip.action)]
-    chosen: Any = next((holder[OVERRIDE] for holder in holders if OVERRIDE in holder), {})
-    return chosen.get("head", ""), chosen.get("chest", "")
+    return next((dict(holder[key]) for holder in holders if key in holder), {})
+
+
+def chain_override(armature: Any) -> tuple[str, str]:
+    """The head and the chest that the user chose; empty where they are found automatically."""
+    names = chosen(armature, OVERRIDE)
+    return names.get("head", ""), names.get("chest", "")
 
 
 def set_chain(armature: Any, head: str | None = None, chest: str | None = None) -> None:
@@ -41,18 +48,19 @@ def set_chain(armature: Any, head: str | None = None, chest: str | None = None) 
 
 
 def copy_chain(armature: Any, action: Any) -> None:
-    action[OVERRIDE] = dict(zip(("head", "chest"), chain_override(armature), strict=True))
+    for key in OVERRIDE, FACE:
+        action[key] = chosen(armature, key)
 
 
 def neck_chain(armature: Any) -> Chain:
     """The bones to key. Where the head only copies another bone, that one is its control."""
     skeleton = _skeleton(armature)
-    chosen = chain_override(armature)
-    if gone := [name for name in chosen if name and name not in skeleton.names]:
+    ends = chain_override(armature)
+    if gone := [name for name in ends if name and name not in skeleton.names]:
         raise KinemeError(f"{armature.name}: its chosen bone {gone[0]!r} is gone; correct the neck chain (--head)")
-    chain = _chain(skeleton, *chosen)
+    chain = _chain(skeleton, *ends)
     for _ in range(4):
-        holder = _holder(armature.pose.bones[chain.head])
+        holder = holder_of(armature.pose.bones[chain.head])
         if not (holder and holder.type in COPYING and holder.target == armature and holder.subtarget in skeleton.names):
             break
         chain = replace(_chain(skeleton, holder.subtarget, ""), eyes=chain.eyes)
@@ -96,16 +104,16 @@ def _cached_skeleton(names: tuple[str, ...], parents: tuple[str, ...], heads: by
     return Skeleton(names, tuple(index.get(parent, -1) for parent in parents), positions, name)
 
 
-_chain = lru_cache(16)(find_chain)
+_chain, _spine = lru_cache(16)(find_chain), lru_cache(16)(find_spine)
 
 
-def _constraints(bone: Any) -> list[Any]:
+def constraints_of(bone: Any) -> list[Any]:
     return [constraint for constraint in bone.constraints if constraint.enabled and constraint.is_valid]
 
 
-def _holder(bone: Any) -> Any:
+def holder_of(bone: Any) -> Any:
     """The constraint, if any, that sets a bone's rotation whatever its keys say."""
-    for constraint in _constraints(bone):
+    for constraint in constraints_of(bone):
         whole = all(getattr(constraint, name, True) for name in ("use_x", "use_y", "use_z"))
         copies = constraint.type in COPYING and constraint.mix_mode == "REPLACE" and whole
         if constraint.influence > 0.999 and (copies or constraint.type in AIMING):
@@ -124,7 +132,7 @@ def is_driven(armature: Any, path: str) -> bool:
 
 def held_by(bone: Any) -> str | None:
     """What would hide keys on this bone."""
-    if holder := _holder(bone):
+    if holder := holder_of(bone):
         return f"the constraint {holder.name!r}"
     return "a driver" if is_driven(bone.id_data, rotation_path(bone)) else None
 
@@ -135,13 +143,14 @@ class Neck:
     axes: (3, 3) whose columns are the subject's left, up and forward in the armature's space.
     chest: the bone that the head is measured against, if there is one.
     joints: from the neck's base to the head.
+    spine: those from the waist to the chest that are free to turn.
     plain: whether these joints' own rotations are all that lies between the chest and the head.
     """
 
     axes: Array
     chest: Joint | None
     joints: tuple[Joint, ...]
-    eyes: tuple[Joint, ...]
+    spine: tuple[Joint, ...]
     plain: bool
 
     @property
@@ -151,6 +160,15 @@ class Neck:
     def turned(self, joint: Joint, matrices: Array) -> Array:
         """(n, 4): how far a bone with these (n, 4, 4) pose matrices is from its rest, in the subject's axes."""
         return quat.product(quat.from_matrix(self.axes.T @ matrices[:, :3, :3]), quat.inverse(joint.rest))
+
+    @property
+    def ends(self) -> list[Joint]:
+        return [joint for joint in (self.chest, self.head) if joint]
+
+    def against_chest(self, matrices: Array) -> Array:
+        """(n, 4): how far the head is from its rest against the chest, from the pose matrices of the `ends`."""
+        *chest, head = map(self.turned, self.ends, matrices)
+        return quat.product(*map(quat.inverse, chest), head)
 
 
 def read_neck(armature: Any) -> Neck:
@@ -168,14 +186,15 @@ def read_neck(armature: Any) -> Neck:
     chest = bones[chain.chest] if chain.chest else None
     if chest and chest not in links[0].parent_recursive:
         # A chest control only steers the bone that really carries the neck.
-        chest = next((bone for bone in links[0].parent_recursive if not (_constraints(bone) or _helps(bone))), chest)
+        chest = next((bone for bone in links[0].parent_recursive if not (constraints_of(bone) or _helps(bone))), chest)
     plain = all(
-        bone.parent == before and bone.bone.use_inherit_rotation and not (_constraints(bone) or bone.is_in_ik_chain)
+        bone.parent == before and bone.bone.use_inherit_rotation and not (constraints_of(bone) or bone.is_in_ik_chain)
         for before, bone in zip([chest, *links], links, strict=False)
     )
     joints = tuple(joint(bone, before) for before, bone in pairwise([None, *links]))
-    eyes = tuple(joint(bones[name]) for name in chain.eyes if _is_eyeball(bones[name]))
-    return Neck(axes, chest and joint(chest), joints, eyes, plain)
+    trunk = [bones[name] for name in _spine(skeleton, chest and chest.name)]
+    spine = tuple(Joint(b.name, joint(b).rest) for b in trunk if not (held_by(b) or all(b.lock_rotation)))
+    return Neck(axes, chest and joint(chest), joints, spine, plain)
 
 
 def _usual_axes(armature: Any) -> Array:
@@ -201,9 +220,4 @@ def _follows(bone: Any, before: Any) -> bool:
     lineage = [bone, *bone.parent_recursive]
     if before not in lineage:
         return False
-    return all(link.bone.use_inherit_rotation and not _holder(link) for link in lineage[: lineage.index(before)])
-
-
-def _is_eyeball(bone: Any) -> bool:
-    """Not a target that the eyeball tracks, as Rigify's is, nor an eyeball that is aimed already."""
-    return not held_by(bone) and not all(bone.lock_rotation) and bool(bone.bone.use_deform or bone.children)
+    return all(link.bone.use_inherit_rotation and not holder_of(link) for link in lineage[: lineage.index(before)])

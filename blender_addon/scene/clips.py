@@ -122,10 +122,6 @@ def keep_default_pose(owner: Any, values: dict[curves.Channel, Any]) -> None:
     owner[DEFAULT_POSE] = json.dumps([*values.items()])
 
 
-def _is_ours(strip: Any) -> bool:
-    return bool(strip.action) and (stack.LAYER in strip.action or stack.HELD in strip.action)
-
-
 def _part(player: Any) -> Part:
     return Part(player.action, curves.slot_of(player))
 
@@ -153,7 +149,7 @@ def _unseen(owner: Any) -> Iterator[tuple[str | None, Part]]:
     for track in reversed(data.nla_tracks):
         named = len(track.strips) == 1 and not UNNAMED_TRACK.match(track.name)
         for strip in track.strips:
-            if curves.playing(strip) and not _is_ours(strip) and _part(strip) not in seen:
+            if curves.playing(strip) and not stack.is_ours(strip) and _part(strip) not in seen:
                 yield track.name if named else None, _part(strip)
 
 
@@ -197,7 +193,7 @@ def _first_name(armature: Any) -> str:
     data = armature.animation_data
     if data.action:
         return _name(data.action)
-    theirs = [strip for strip in _seen_strips(data) if strip.action and not _is_ours(strip)]
+    theirs = [strip for strip in _seen_strips(data) if strip.action and not stack.is_ours(strip)]
     pushed = [strip for strip in theirs if strip.name == armature.get(stack.BEFORE, {}).get("pushed")]
     return _name((pushed or theirs)[0].action) if pushed or len(theirs) == 1 else "Kineme"
 

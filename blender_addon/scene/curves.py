@@ -48,7 +48,7 @@ def remove_curve(action: Any, channel: Channel) -> None:
 def new_action(name: str, owner: Any) -> Any:
     action = bpy.data.actions.new(name)
     if HAS_SLOTS:
-        slot = action.slots.new("OBJECT", owner.name)
+        slot = action.slots.new(owner.id_type, owner.name)
         action.layers.new("Layer").strips.new(type="KEYFRAME").channelbags.new(slot)
     return action
 

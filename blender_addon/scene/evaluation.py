@@ -17,7 +17,7 @@ from . import curves
 from .armature import is_driven, rotation_path
 
 Change = Callable[[Any], None]
-"""Alters the animation data of a copy of the armature before it is evaluated."""
+"""Alters the animation data of a copy of an object before it is evaluated."""
 
 
 def live_tracks(data: Any) -> list[Any]:
@@ -37,9 +37,9 @@ def posed(
             cleanup.callback(setattr, armature.data, "pose_position", "REST")
             armature.data.pose_position = "POSE"
         stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
-        if change and armature.animation_data:
-            change(doubles[0].animation_data)
         for item in doubles:
+            if change and item.animation_data:
+                change(item.animation_data)
             item.hide_viewport = False
             stage.collection.objects.link(item)
         for frame in steps(frames.tolist(), "Reading the rig") if len(frames) > 1000 else frames.tolist():

@@ -1,7 +1,7 @@
 """Putting a head motion on an armature as its own NLA layer, keying that again, and taking it away."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import PurePath
@@ -21,10 +21,15 @@ from . import curves, stack
 from .armature import copy_chain, held_by, neck_chain, rotation_path
 from .clock import frame_rate, to_frames
 from .evaluation import live_tracks
+from .face import location_path
 from .format_1 import forget_keys, upgrade_layer
-from .keying import Keyer, all_polish, same_values, stored_keys, write_all, write_changes
-from .record import FORMAT, kineme_version, read, write, write_keyed
-from .strip import NAME, Layer, find_layer, keep_edited, newer_layer
+from .key_writing import all_polish, same_values, stored_keys, write_all, write_changes
+from .keying import Keyer
+from .moved import Moved
+from .record import FORMAT, kineme_version, read, write, write_keyed, write_motion
+from .shapes import discard_unused, key_shapes, revise_shapes, show_shapes
+from .stack import NAME
+from .strip import Layer, find_layer, keep_edited, newer_layer
 
 
 def protection(armature: Any) -> str | None:
@@ -66,32 +71,36 @@ def obstacle(armature: Any) -> str | None:
     return None
 
 
+def check_layer(armature: Any, motion: HeadMotion, scene: Any, settings: LayerSettings) -> Keyer:
+    """Raises what `apply_motion` would, before anything has changed."""
+    motion.require_angles()
+    first = int(scene.frame_start if settings.start_frame is None else settings.start_frame)
+    moved, shown = Moved(armature, settings, clean(motion)), (scene.frame_start, scene.frame_end)
+    keyer = Keyer(moved, scene, frame_rate(scene), first, last_frame(moved.motion, scene, first), shown)
+    _check(keyer)
+    return keyer
+
+
 def apply_motion(armature: Any, motion: HeadMotion, scene: Any, settings: LayerSettings | None = None) -> Layer:
     """Turn the head by `motion` from wherever its own animation has it, in place of our last layer."""
-    motion.require_angles()
-    motion, settings = clean(motion), settings or LayerSettings()
-    first = int(scene.frame_start if settings.start_frame is None else settings.start_frame)
-    shown = scene.frame_start, scene.frame_end
-    keyer = Keyer(armature, scene, settings, frame_rate(scene), first, last_frame(motion, scene, first), shown)
-    _check(keyer)
+    keyer = check_layer(armature, motion, scene, settings or LayerSettings())
+    motion = keyer.moved.motion
     action = curves.new_action(f"{NAME} {armature.name}", armature)
-    layer = _place(armature, scene, keyer.all_bones, action)
+    layer = _place(armature, scene, keyer.groups, action)
     solver, allowed = keyer.solver(layer.strip), keyer.allowed((), {})
-    look = solver.look()
-    parts = keyer.solve(solver, keyer.turns(motion, look), None, allowed)
-    write_all(action, keyer, (), parts, {}, allowed)
+    look = solver.look(keyer.seconds)
+    parts = keyer.solve(solver, turns := keyer.turns(look), None, allowed)
+    write_all(action, keyer.groups, (), parts, {}, allowed)
     _play(layer, action)
     action.name = f"{NAME} {armature.name}"
-    action[stack.LAYER] = {
-        "format": FORMAT,
-        "version": kineme_version(),
-        "source": PurePath(motion.source.name).name,
-        "times": np.ascontiguousarray(motion.times),
-        "angles": motion.angles.ravel(),
-    }
+    action[stack.LAYER] = {"format": FORMAT, "version": kineme_version(), "source": PurePath(motion.source.name).name}
+    write_motion(layer.record, motion)
     write_keyed(layer.record, parts, {})
+    key_shapes(armature, action, keyer.blinks(turns) | keyer.expressions(), parts[0].first)
     _finish(layer, keyer, look, solver.faithful)
     stack.play_range(layer.strip, *layer.keyed)
+    follow_layer(armature)
+    discard_unused()
     return layer
 
 
@@ -104,28 +113,30 @@ def refresh_layer(
     first = layer.start_frame if settings.start_frame is None else settings.start_frame
     # A strip that was reshaped eases where it did before, since keys on other frames would undo its timing.
     shown = layer.keyed_in_scene if layer.reshaped else (scene.frame_start, scene.frame_end)
-    last = last_frame(layer.original, scene, first)
-    keyer = Keyer(armature, scene, replace(settings, start_frame=first), frame_rate(scene), first, last, shown)
+    moved = Moved(armature, replace(settings, start_frame=first), layer.original, layer.paths)
+    keyer = Keyer(moved, scene, frame_rate(scene), first, last_frame(moved.motion, scene, first), shown)
     _check(keyer)
     layer = own_layer(armature, scene)
     # A strip that the animator has moved, trimmed or stretched stays so, as long as its keys keep their frames.
     stays = (keyer.frames[0], keyer.frames[-1]) == layer.keyed_in_scene
     keyer = replace(keyer, shift=layer.shift if stays else 0)
-    layer = _place(armature, scene, keyer.all_bones, layer.action)
+    layer = _place(armature, scene, keyer.groups, layer.action)
     if "checksum" in layer.record:
         forget_keys(layer)
     record, (old, polished) = layer.record, stored_keys(layer.action, layer.record)
     polished, solver = all_polish(layer.action, old, polished) if keep_edits else {}, keyer.solver(layer.strip)
-    allowed, look = keyer.allowed(record.get("exact", ()), polished), solver.look()
-    noted = keyer.turns(layer.motion, look) if "revised" in record else None
-    parts = keyer.solve(solver, keyer.turns(layer.original, look), noted, allowed)
+    allowed, look = keyer.allowed(record.get("exact", ()), polished), solver.look(keyer.seconds)
+    plain, noted = keyer.turns(look), keyer.turns(look, layer.revised) if "revised" in record else None
+    parts = keyer.solve(solver, plain, noted, allowed)
+    origin, growth = record["first_frame"], keyer.rate_hz / record["rate"]
+
+    def retime(frames: Any) -> Any:
+        return first - keyer.shift + (frames - origin) * growth
+
     if not (keep_edits and same_values(old, parts) and settings.tolerance_deg == layer.settings.tolerance_deg):
-        origin, growth = record["first_frame"], keyer.rate_hz / record["rate"]
-
-        def retime(frames: Any) -> Any:
-            return first - keyer.shift + (frames - origin) * growth
-
-        write_keyed(record, parts, write_all(layer.action, keyer, old, parts, polished, allowed, retime))
+        write_keyed(record, parts, write_all(layer.action, keyer.groups, old, parts, polished, allowed, retime))
+    weights = keyer.blinks(plain if noted is None else noted) | keyer.expressions()
+    key_shapes(armature, layer.action, weights, parts[0].first, retime, keep_edits=keep_edits)
     _finish(layer, keyer, look, solver.faithful)
     if not stays:
         stack.play_range(layer.strip, *layer.keyed)
@@ -147,14 +158,15 @@ def revise_layer(armature: Any, scene: Any, angles: Array, exact_s: Sequence[flo
         log.info("%s: the rig has changed since the layer was keyed, so all of it is keyed again", armature.name)
         layer = refresh_layer(armature, scene)
         keyer, (old, polished) = layer.keyer(scene), stored_keys(layer.action, layer.record)
-    layer = _place(armature, scene, keyer.all_bones, layer.action)
-    record, original = layer.record, layer.original
+    layer = _place(armature, scene, keyer.groups, layer.action)
+    record, original = layer.record, keyer.moved.motion
     look, allowed = read(record, "look"), keyer.allowed(exact_s, polished)
-    turns = (keyer.turns(motion, look) for motion in (original, layer.motion, replace(original, angles=angles)))
-    plain, before, after = turns
+    noted = not np.array_equal(angles, original.angles, equal_nan=True)
+    plain, before, after = (keyer.turns(look, revised) for revised in (None, layer.revised, angles if noted else None))
     parts = keyer.revise(layer.strip, old, plain, before, after, allowed)
     write_keyed(record, parts, write_changes(layer.action, old, parts, polished, allowed))
-    noted = not np.array_equal(angles, original.angles, equal_nan=True)
+    revise_shapes(armature, layer.action, keyer.blinks(before), keyer.blinks(after))
+    follow_layer(armature)
     write(record, revised=angles if noted else None, exact=[*map(float, exact_s)] or None)
     armature.update_tag(refresh={"OBJECT", "TIME"})
     return layer
@@ -165,9 +177,11 @@ def play_action(armature: Any, scene: Any, action: Any) -> Layer:
     if reason := obstacle(armature):
         raise KinemeError(reason)
     paths = {path for path, _ in curves.curves_of(action)}
-    layer = _place(armature, scene, [bone for bone in armature.pose.bones if rotation_path(bone) in paths], action)
+    own = {path(bone) for bone in armature.pose.bones for path in (rotation_path, location_path)}
+    layer = _place(armature, scene, paths & own, action)
     _play(layer, action)
     stack.play_range(layer.strip, *layer.keyed)
+    follow_layer(armature)
     armature.update_tag(refresh={"OBJECT", "TIME"})
     return layer
 
@@ -199,10 +213,17 @@ def still_tweaking(armature: Any) -> Iterator[None]:
             data.use_tweak_mode = True
 
 
+def follow_layer(armature: Any) -> None:
+    """Make the meshes' shapes play as the layer's strip does now."""
+    layer = find_layer(armature)
+    show_shapes(armature, layer.strip if layer and not layer.muted else None)
+
+
 def mute_layer(armature: Any, muted: bool = True) -> None:
     layer = _required(armature)
     layer.strip.mute = muted
     layer.track.mute &= muted
+    follow_layer(armature)
     armature.update_tag(refresh={"OBJECT", "TIME"})
 
 
@@ -216,6 +237,8 @@ def remove_layer(armature: Any, *, keep_edits: bool = True) -> None:
         _keep_if_edited(layer)
     stack.remove_strip(armature.animation_data, layer.track, layer.strip)
     stack.give_back(armature, channels)
+    follow_layer(armature)
+    discard_unused()
 
 
 def last_frame(motion: HeadMotion, scene: Any, first: int) -> int:
@@ -233,36 +256,38 @@ def _required(armature: Any) -> Layer:
 
 
 def _check(keyer: Keyer) -> None:
-    armature = keyer.armature
+    armature = keyer.moved.armature
     if reason := obstacle(armature):
         raise KinemeError(reason)
     if path := stack.partly_keyed(armature):
         raise KinemeError(f"{armature.name}: only a part of {path} has keys, and the NLA would reset the rest; key it")
-    keyer.check_target()
-    if keyer.settings.eyes and not keyer.eyes:
-        log.info("%s: has no eye bones that are free to turn, so its eyes are left alone", armature.name)
-    if armature.data.pose_position == "REST":
-        log.warning("%s is in Rest Position; switch it to Pose Position to see the motion", armature.name)
+    keyer.check_targets()
 
 
 def _finish(layer: Layer, keyer: Keyer, look: Array | None, faithful: bool) -> None:
-    """Record how all of the layer was keyed."""
-    copy_chain(keyer.armature, layer.action)
+    """Record how all of the layer was keyed, and say what will not be seen."""
+    armature, settings, objects = keyer.moved.armature, keyer.moved.settings, keyer.scene.objects
+    for shortcoming in keyer.moved.shortcomings():
+        log.info("%s: %s", armature.name, shortcoming)
+    if armature.data.pose_position == "REST":
+        log.warning("%s is in Rest Position; switch it to Pose Position to see the motion", armature.name)
+    copy_chain(armature, layer.action)
     write(
         layer.record,
-        settings=json.dumps(to_plain(keyer.settings)),
+        settings=json.dumps(to_plain(settings)),
         first_frame=keyer.first - keyer.shift,
         last_frame=keyer.last - keyer.shift,
         rate=keyer.rate_hz,
         keyed=[int(frame - keyer.shift) for frame in keyer.frames[[0, -1]]],
-        target=keyer.scene.objects.get(keyer.settings.look_at or ""),
+        target=objects.get(settings.look_at or ""),
+        targets={str(place): objects.get(look.target) for place, look in enumerate(settings.looks)},
         look=look,
         faithful=faithful,
     )
-    keyer.armature.update_tag(refresh={"OBJECT", "TIME"})
+    armature.update_tag(refresh={"OBJECT", "TIME"})
 
 
-def _place(armature: Any, scene: Any, bones: list[Any], action: Any) -> Layer:
+def _place(armature: Any, scene: Any, paths: Collection[str], action: Any) -> Layer:
     """Our strip, ready to play and where nothing hides it: the old one if it can stay, or a new one.
 
     A new strip plays what the old one did, or else `action`.
@@ -271,10 +296,10 @@ def _place(armature: Any, scene: Any, bones: list[Any], action: Any) -> Layer:
         if layer.track.is_solo:
             layer.track.is_solo = False
         mute_layer(armature, False)
-    stack.make_room(armature, scene, bones, [layer.strip] if layer else [])
+    stack.make_room(armature, scene, paths, [layer.strip] if layer else [])
     data = armature.animation_data
     if layer:
-        tracks, paths = live_tracks(data), set(map(rotation_path, bones))
+        tracks = live_tracks(data)
         above = [strip for track in tracks[tracks.index(layer.track) + 1 :] for strip in track.strips]
         hidden = stack.keyed_by([strip for strip in above if strip.blend_type != "COMBINE"])
         if len(layer.track.strips) == 1 and not any(path in paths for path, _ in hidden):

@@ -5,7 +5,10 @@ has no `checksum`, and adds these:
 
     version            the Kineme that made the motion
     rate, keyed        the frame rate at which it was keyed, and the first and last frame that were
-    target, look       the object to look at, and the turn of the head and of the gaze toward it on each frame
+    channels           the motion's eyes, blinks, chest and expression, where it has them
+    shapes             the action that keys the meshes' shapes
+    target, targets    the object to look at, and that of each later look
+    look               the turns toward them on each frame
     faithful           whether the rig's constraints were found to pass the keys on as they are
     parts, polish      the keys that Kineme set, and the animator's edits of them
     revised, exact     the angles after the notes, and the times at which a note must be met exactly
@@ -18,6 +21,8 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 import numpy as np
+
+from kineme_backend.motion import HeadMotion
 
 from .curves import Channel
 from .own_keys import Part
@@ -67,6 +72,12 @@ def write(record: Any, **values: Any) -> None:
             record[name] = packed(value)
 
 
+def write_motion(record: Any, motion: HeadMotion) -> None:
+    record["times"], record["angles"] = np.ascontiguousarray(motion.times), motion.angles.ravel()
+    further = {name: getattr(motion, name) for name in ("eyes", "blink", "chest", "expression")}
+    write(record, channels={name: values for name, values in further.items() if values is not None} or None)
+
+
 def _name(channel: Channel) -> str:
     return f"{channel[1]} {channel[0]}"
 
@@ -79,7 +90,7 @@ def _channel(name: str) -> Channel:
 def read_keyed(record: Any) -> tuple[list[Part], Polished]:
     parts = [
         Part(**{"solved": part["plain"]} | part | {"channels": tuple(map(_channel, part["channels"].split("\n")))})
-        for _, part in sorted((read(record, "parts") or {}).items())
+        for _, part in sorted((read(record, "parts") or {}).items(), key=lambda item: int(item[0]))
     ]
     polished: Polished = {}
     if stored := read(record, "polish"):

@@ -9,9 +9,9 @@ from kineme_backend.core.arrays import Array
 from kineme_backend.core.errors import KinemeError
 from kineme_backend.motion import HeadMotion, Source
 from kineme_backend.retarget.channels import to_quaternions
-from kineme_backend.retarget.pose import Joint, end_rotation
+from kineme_backend.retarget.pose import end_rotation
 
-from .armature import Neck, read_neck
+from .armature import read_neck
 from .clock import to_seconds
 from .evaluation import bone_matrices, rotations
 
@@ -34,26 +34,17 @@ def sample_frames(armature: Any, scene: Any, frames: Array) -> HeadMotion:
         values = rotations(armature, scene, names, frames)
         turned = end_rotation(neck.joints, {n: to_quaternions(bones[n].rotation_mode, values[n]) for n in names})
     else:
-        names_at_ends = [end.name for end in _ends(neck)]
-        turned = _against_chest(neck, bone_matrices(armature, scene, names_at_ends, frames))
+        names_at_ends = [end.name for end in neck.ends]
+        turned = neck.against_chest(bone_matrices(armature, scene, names_at_ends, frames))
     details = {"chest": neck.chest.name if neck.chest else "none", "joints": ", ".join(names)}
     source = Source(armature.name, "Blender animation", details)
     return HeadMotion(to_seconds(frames, scene, frames[0]), quat.to_angles(turned), source=source)
 
 
-def _ends(neck: Neck) -> list[Joint]:
-    return [joint for joint in (neck.chest, neck.head) if joint]
-
-
-def _against_chest(neck: Neck, matrices: Array) -> Array:
-    *chest, head = map(neck.turned, _ends(neck), matrices)
-    return quat.product(*map(quat.inverse, chest), head)
-
-
 def head_now(armature: Any) -> Array:
     """(1, 4): the head against the chest as the viewport shows it, with any posing that has no key."""
     neck = read_neck(armature)
-    return _against_chest(neck, np.array([[armature.pose.bones[end.name].matrix] for end in _ends(neck)]))
+    return neck.against_chest(np.array([[armature.pose.bones[end.name].matrix] for end in neck.ends]))
 
 
 def head_on(armature: Any, scene: Any, frame: float) -> Array:

@@ -10,15 +10,16 @@ import numpy as np
 from kineme_backend.core import rotations as quat
 from kineme_backend.core.arrays import Array
 from kineme_backend.progress import log
-from kineme_backend.retarget import gaze
 from kineme_backend.retarget.channels import Channels
-from kineme_backend.retarget.pose import Joint, end_rotation, turn_head
-from kineme_backend.retarget.settings import LayerSettings
-from kineme_backend.retarget.solving import Poses, degrees_astray, turn_eyes
+from kineme_backend.retarget.looking import look_at
+from kineme_backend.retarget.pose import end_rotation
+from kineme_backend.retarget.solving import HEAD, Poses, degrees_astray, pose_rig
 
 from . import curves
-from .armature import Neck, rotation_path
-from .evaluation import bone_matrices, leaving_out, posed, rotations
+from .armature import rotation_path
+from .evaluation import bone_matrices, leaving_out, rotations
+from .looking import sight_lines
+from .moved import Moved
 from .stack import add_strip, keyed_by, live_strips
 
 CLOSE_ENOUGH_DEG = 0.02
@@ -27,24 +28,24 @@ FAITHFUL_SHARE = 5e-4
 
 @dataclass(eq=False)
 class Solver:
-    """For the layer that `strip` plays on `frames`. `eyes` are those that hold their gaze.
+    """For the layer that `strip` plays on `frames`.
 
     `faithful` says that the rig's constraints pass the keys on as they are, so that these need no trial, which is
     slow. Solving sets it where a trial has shown that.
     """
 
-    armature: Any
+    moved: Moved
     scene: Any
     strip: Any
-    neck: Neck
-    eyes: tuple[Joint, ...]
     frames: Array
-    settings: LayerSettings
     faithful: bool = False
+
+    def __post_init__(self) -> None:
+        self.armature, self.neck, self.rigging = self.moved.armature, self.moved.neck, self.moved.rigging
 
     @cached_property
     def channels(self) -> dict[str, Channels]:
-        data, names = self.armature.animation_data, [joint.name for joint in (*self.neck.joints, *self.eyes)]
+        data, names = self.armature.animation_data, self.rigging.turning
         strips = [strip for track in data.nla_tracks for strip in track.strips]
         above = live_strips(data, strips[: strips.index(self.strip) + 1])
         others = below = rotations(self.armature, self.scene, names, self.frames, [self.strip])
@@ -58,18 +59,22 @@ class Solver:
     def _under(self) -> Poses:
         return {name: channels.rotation for name, channels in self.channels.items()}
 
-    def look(self) -> Array | None:
-        """(n, 6) degrees that turn the head and the gaze toward the target, if there is one."""
-        return np.hstack(self._look(end_rotation(self.neck.joints, self._under))) if self.settings.look_at else None
+    def look(self, seconds: Array) -> Array | None:
+        """The backend's `look_at`, if there are targets. `seconds` are the frames', from the motion's first sample."""
+        if not (settings := self.moved.settings).targets:
+            return None
+        lines, head = sight_lines(self.armature, self.scene, self.neck, settings.targets, self.frames)
+        keyed, twists = end_rotation(self.neck.joints, self._under), settings.look_chest and bool(self.rigging.spine)
+        return look_at(settings.all_looks, lines, seconds, head, keyed, twists)
 
     def solve(self, turns: Array) -> dict[str, Array]:
-        """Each keyed bone's (n, k) values in the layer, for (n, 6) degrees of the head and of the gaze."""
-        under, (angles, sight) = self._under, np.split(turns, 2, axis=1)
-        wanted = turn_head(self.neck.joints, under, angles, self.settings.neck_share)
+        """Each keyed bone's (n, k) values in the layer."""
+        wanted, offsets = pose_rig(self.rigging, self._under, turns, self.moved.settings.neck_share)
         if not (self.neck.plain or self.faithful):
-            wanted[self.neck.head.name] = self._corrected_head(wanted, angles)
-        wanted |= turn_eyes(self.eyes, under, angles, sight)
-        return {name: self.channels[name].layer_for(rotation) for name, rotation in wanted.items()}
+            carriers = {joint.name for joint in (*self.rigging.neck, *self.rigging.spine)}
+            trunk = {name: rotation for name, rotation in wanted.items() if name in carriers}
+            wanted[self.neck.head.name] = self._corrected_head(trunk, turns[:, HEAD])
+        return {name: self.channels[name].layer_for(rotation) for name, rotation in wanted.items()} | dict(offsets)
 
     def astray(self, exact: Poses, rows: slice) -> Callable[[Poses], Array]:
         """From other values for some bones on some rows, to the (n,) degrees by which they miss these."""
@@ -78,41 +83,27 @@ class Solver:
             others = own.all[rows]
             return Channels(own.mode, others if own.below is own.all else own.below[rows], others)
 
-        joints = self.neck.joints if self.neck.head.name in exact else ()
-        channels = {name: cut(self.channels[name]) for name in {*exact, *(joint.name for joint in joints)}}
+        joints = next((own for own in (self.rigging.neck, self.rigging.spine) if own and own[-1].name in exact), ())
+        names = {*exact, *(joint.name for joint in joints)} & self.channels.keys()
+        channels = {name: cut(self.channels[name]) for name in names}
+        moving = [bone for bone in (*self.rigging.eyes, *self.rigging.lids) if bone.name in exact.keys() - names]
 
         def turned(layer: Poses) -> Poses:
             return {n: own.rotation_with(layer[n]) if n in layer else own.rotation for n, own in channels.items()}
 
+        def astray(layer: Poses) -> Array:
+            missed = [bone.degrees_moved(layer[bone.name] - exact[bone.name]) for bone in moving]
+            missed += [degrees_astray(joints, turned(layer), wanted, self.neck.plain)] if wanted else []
+            return np.asarray(np.max(missed, axis=0))
+
         wanted = turned(exact)
-        if joints:
-            return lambda layer: degrees_astray(joints, turned(layer), wanted, self.neck.plain)
-        return lambda layer: np.max([quat.degrees_between(one, wanted[n]) for n, one in turned(layer).items()], axis=0)
+        return astray
 
     def _key(self, action: Any, layer: Poses) -> None:
         for name, values in layer.items():
             path = rotation_path(self.armature.pose.bones[name])
             for index, column in enumerate(values.T):
                 curves.set_keys(curves.new_curve(action, (path, index), name), self.frames, column)
-
-    def _look(self, keyed: Array) -> tuple[Array, Array]:
-        neck, target = self.neck, self.scene.objects[self.settings.look_at]
-        without = leaving_out(self.armature.animation_data, [self.strip])
-        names = [(neck.chest or neck.head).name, neck.head.name]
-        rows = [
-            [
-                *(rig.pose.bones[name].matrix.copy() for name in names),
-                rig.matrix_world.inverted_safe() @ seen.matrix_world,
-            ]
-            for rig, seen in posed(self.armature, self.scene, self.frames, without, [target])
-        ]
-        chests, heads, targets = np.array(rows).swapaxes(0, 1)
-        chest = neck.turned(neck.chest, chests) if neck.chest else quat.IDENTITY
-        bones = self.armature.data.bones
-        eye = bones[(neck.eyes or [neck.head])[0].name].head_local - bones[neck.head.name].head_local
-        aim = gaze.seen_from_chest((targets - heads)[:, :3, 3] @ neck.axes, chest, np.dot(eye, neck.axes[:, 1]))
-        head = quat.product(quat.inverse(chest), neck.turned(neck.head, heads))
-        return gaze.look_at(aim, head, keyed, self.settings.look_amount)
 
     def _corrected_head(self, wanted: Poses, angles: Array) -> Array:
         """Constraints may pass the neck's rotation on in any measure, so try the keys, and make up for what is off."""
@@ -140,7 +131,7 @@ class Solver:
         return head
 
     def _try(self, wanted: Poses, frames: Array) -> tuple[Array, Array]:
-        """The head's rotation in the armature's space without our layer, and with one that gives these rotations."""
+        """The head's rotation against the chest without our layer, and with one that gives these rotations."""
         data, trial = self.armature.animation_data, curves.new_action("Kineme trial", self.armature)
         without = leaving_out(data, [self.strip])
 
@@ -153,11 +144,9 @@ class Solver:
         places = {name: Channels(self.channels[name].mode, below[name], self.channels[name].all) for name in wanted}
         try:
             self._key(trial, {name: places[name].layer_for(wanted[name]) for name in wanted})
-            heads = (
-                bone_matrices(self.armature, self.scene, [self.neck.head.name], frames, c)
-                for c in (without, with_trial)
-            )
-            before, after = (quat.from_matrix(matrices[0]) for matrices in heads)
+            ends = [end.name for end in self.neck.ends]
+            played = (bone_matrices(self.armature, self.scene, ends, frames, c) for c in (without, with_trial))
+            before, after = (quat.product(self.neck.against_chest(one), self.neck.head.rest) for one in played)
         finally:
             curves.discard(trial)
         return before, after

@@ -5,7 +5,7 @@ with ours. Only if that would change how it mixes with the animator's own strips
 The NLA forgets the pose of a channel that nobody else keys, so a strip under ours holds that.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,11 @@ from kineme_backend.retarget.channels import DEFAULTS
 from kineme_backend.retarget.settings import LAST_FRAME
 
 from . import curves
-from .armature import rotation_path
 from .evaluation import live_tracks
 
-LAYER = "kineme_layer"
-HELD = "kineme_held_pose"
-"""Custom properties that mark our two actions."""
+NAME = "Kineme"
+LAYER, HELD, SHAPES = "kineme_layer", "kineme_held_pose", "kineme_shapes"
+"""Custom properties that mark our actions."""
 BEFORE = "kineme_stack"
 """On the armature: how its active action mixed before we came."""
 TIMING = ("action_frame_start", "action_frame_end", "scale", "repeat", "frame_start")
@@ -31,6 +30,10 @@ def marked(armature: Any, mark: str) -> list[tuple[Any, Any]]:
     """The tracks and strips whose action has this mark."""
     tracks = armature.animation_data.nla_tracks if armature.animation_data else ()
     return [(track, strip) for track in tracks for strip in track.strips if strip.action and mark in strip.action]
+
+
+def is_ours(strip: Any) -> bool:
+    return bool(strip.action) and any(mark in strip.action for mark in (LAYER, HELD, SHAPES))
 
 
 def keyed_by(strips: Sequence[Any]) -> set[curves.Channel]:
@@ -93,8 +96,8 @@ def partly_keyed(armature: Any) -> str | None:
     return None
 
 
-def make_room(armature: Any, scene: Any, bones: Sequence[Any], ours: Sequence[Any]) -> None:
-    """Get the stack ready for a layer on these bones. `ours` holds the layer's strip, if it has one already."""
+def make_room(armature: Any, scene: Any, paths: Collection[str], ours: Sequence[Any]) -> None:
+    """Get the stack ready for a layer on these properties. `ours` holds the layer's strip, if it has one already."""
     data = armature.animation_data or armature.animation_data_create()
     data.use_tweak_mode, data.use_nla = False, True
     own = [*ours, *(strip for _, strip in marked(armature, HELD))]
@@ -102,16 +105,16 @@ def make_room(armature: Any, scene: Any, bones: Sequence[Any], ours: Sequence[An
     combining, keyed = data.action_blend_type == "COMBINE", active | keyed_by(theirs)
     if BEFORE not in armature:
         armature[BEFORE] = {name: getattr(data, name) for name in NEUTRAL}
-    if active and theirs and not (combining or _can_combine(data, theirs)):
+    if active and theirs and not (combining or can_combine(data, theirs)):
         _push_down(armature, scene)
     # Without strips Blender ignores these settings, which must not wake up now.
     if not (active and combining and live_strips(data)):
         for name, value in NEUTRAL.items():
             setattr(data, name, value)
-    _hold_pose(armature, bones, keyed, set() if combining else active, _transforms(keyed_by(ours)))
+    _hold_pose(armature, paths, keyed, set() if combining else active, _transforms(keyed_by(ours)))
 
 
-def _can_combine(data: Any, strips: Sequence[Any]) -> bool:
+def can_combine(data: Any, strips: Sequence[Any]) -> bool:
     """Whether the active action gives the same pose over these strips in Combine mode."""
     whole = (data.action_blend_type, data.action_influence, data.action_extrapolation) == ("REPLACE", 1, "HOLD")
     return whole and keyed_by(strips).isdisjoint(curves.playing(data))
@@ -154,14 +157,15 @@ def _set_pose(armature: Any, pose: dict[curves.Channel, float]) -> None:
             getattr(bones[owner], name)[index] = value
 
 
-def _hold_pose(armature: Any, bones: Sequence[Any], keyed: set[Any], replaced: set[Any], ours: set[Any]) -> None:
+def _hold_pose(armature: Any, paths: Collection[str], keyed: set[Any], replaced: set[Any], ours: set[Any]) -> None:
     """`keyed`, `replaced` and `ours` are the channels of the animator, of a Replace action, and of our last layer."""
     data, old = armature.animation_data, _held_pose(armature)
     # Keys that were set over a held pose are relative to it.
     pose = {channel: value for channel, value in old.items() if channel in keyed - replaced}
-    for bone in bones:
+    for path in paths:
         # A bone that our layer moves does not show the animator's pose, in this rotation mode or any other.
-        moved, path = any(own.startswith(bone.path_from_id()) for own, _ in ours), rotation_path(bone)
+        bone, _, name = path.rpartition(".")
+        moved = any(own.startswith(f"{bone}.{name.partition('_')[0]}") for own, _ in ours)
         for index, value in enumerate(armature.path_resolve(path)):
             if (channel := (path, index)) not in keyed:
                 pose[channel] = old.get(channel, _default(channel) if moved else value)

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from kineme_backend.api.accompanying import following
+from kineme_backend.core.arrays import Array
 from kineme_backend.core.errors import KinemeError
 from kineme_backend.motion import HeadMotion, Source
 from kineme_backend.progress import log
@@ -16,10 +18,12 @@ from kineme_backend.storage.plain import from_plain, to_plain
 
 from . import curves, stack
 from .clock import to_frames, to_seconds
-from .keying import Keyer, all_polish, stored_keys
+from .key_writing import all_polish, stored_keys
+from .keying import Keyer
+from .moved import Moved
 from .record import FORMAT, read
-
-NAME = "Kineme"
+from .shapes import keyed_shapes
+from .stack import NAME
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,13 @@ class Layer:
     def keyer(self, scene: Any) -> Keyer:
         """As the layer was keyed."""
         timing = self.record["rate"], self.start_frame, self.end_frame, self.keyed_in_scene, self.shift
-        return Keyer(self.strip.id_data, scene, self.settings, *timing, bool(self.record.get("faithful")))
+        moved = Moved(self.strip.id_data, self.settings, self.original, self.paths, only_keyed=True)
+        return Keyer(moved, scene, *timing, bool(self.record.get("faithful")))
+
+    @property
+    def paths(self) -> set[str]:
+        """Of the bones and shapes that it keys."""
+        return {path for path, _ in curves.curves_of(self.action)} | keyed_shapes(self.action)
 
     @property
     def is_edited(self) -> bool:
@@ -114,21 +124,34 @@ class Layer:
         stored = to_plain(LayerSettings()) | json.loads(self.record["settings"]) | {"start_frame": self.start_frame}
         if stored["look_at"] and (target := self.record.get("target")):
             stored["look_at"] = target.name
+        for place, target in self.record.get("targets", {}).items():
+            stored["looks"][int(place)]["target"] = target.name if target else ""
         settings: LayerSettings = from_plain(LayerSettings, stored, "the layer's settings")
         return settings
 
     @property
+    def channels(self) -> list[str]:
+        """Those that the motion has beside its angles, such as `eyes`."""
+        return list(self.record.get("channels", ()))
+
+    @property
+    def revised(self) -> Array | None:
+        """The head's angles after the notes, if those change any."""
+        return read(self.record, "revised")  # type: ignore[no-any-return]
+
+    @property
     def motion(self) -> HeadMotion:
         """After the notes."""
-        angles = read(self.record, "revised")
-        return self.original if angles is None else replace(self.original, angles=angles)
+        return self.original if (angles := self.revised) is None else following(self.original, angles)
 
     @property
     def original(self) -> HeadMotion:
         """As it was applied, cleaned and on its own clock."""
         record = self.record
         times, angles = (np.array(memoryview(record[name])) for name in ("times", "angles"))
-        return HeadMotion(times, angles.reshape(-1, 3), source=Source(record["source"]))
+        return HeadMotion(
+            times, angles.reshape(-1, 3), source=Source(record["source"]), **read(record, "channels") or {}
+        )
 
 
 def find_layer(armature: Any) -> Layer | None:

@@ -11,8 +11,9 @@ from kineme_backend.core.errors import KinemeError
 from . import curves, stack
 from .format_1 import OLD_VERSION
 from .labels import clear_labels, keep_labels, read_labels
-from .layer import Layer, find_layer, obstacle, own_layer, play_action, protection, remove_layer
-from .record import FORMAT, read, write
+from .layer import Layer, find_layer, follow_layer, obstacle, own_layer, play_action, protection, remove_layer
+from .record import FORMAT, read, write, write_motion
+from .shapes import discard_unused
 
 
 def current_take(armature: Any) -> Any:
@@ -74,7 +75,7 @@ def listed_take(armature: Any, scene: Any) -> Any:
 def _merge_notes(layer: Layer) -> None:
     """Make what the notes did a part of the motion."""
     record, parts = layer.record, read(layer.record, "parts")
-    record["angles"] = layer.motion.angles.ravel()
+    write_motion(record, layer.motion)
     for part in parts.values():
         part |= {"plain": part.pop("solved", part["plain"]), "plain_keys": part.get("keys")}
     write(record, parts=parts, revised=None, results=None, labels=None)
@@ -103,6 +104,7 @@ def play_take(armature: Any, scene: Any, take: Any) -> Layer:
     layer = play_action(armature, scene, take.action)
     if take.timing:
         stack.set_timing(layer.strip, json.loads(take.timing))
+        follow_layer(armature)
     armature.kineme.auditioning = False
     return layer
 
@@ -128,3 +130,4 @@ def delete_take(armature: Any, take: Any) -> None:
         remove_layer(armature, keep_edits=False)
     elif action:
         curves.discard(action)
+    discard_unused()

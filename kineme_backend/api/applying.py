@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ..cleaning import clean
+from ..core.arrays import Array
 from ..core.errors import KinemeError
 from ..core.files import PathLike
 from ..core.options import FRAME_RATES, check_range, check_suffix
@@ -54,8 +55,12 @@ def apply(
     with forcing(force):
         if stays_gltf:
             from ..gltf.patching import add_motion
+            from .turns import Played, turns_of
 
-            add_motion(motion, Path(output), choice, settings, rate_hz, clip=clip, name=name)
+            def turning(chest_amount: float, seconds: Array, weights: Array, look: Array | None) -> Array:
+                return turns_of(Played(motion, settings.keys_eyes(motion), chest_amount), seconds, weights, look)
+
+            add_motion(motion, Path(output), choice, settings, rate_hz, turning, clip=clip, name=name)
         else:
             call_blender("scene.rig_files:apply_to_file", motion, Path(output), choice, settings, rate_hz)
 

@@ -10,6 +10,7 @@ from .clips import RECORD, Channel, Record
 from .curves import Curve
 from .document import Document, Json
 
+TYPES = {"rotation": "VEC4", "translation": "VEC3", "weights": "SCALAR"}
 VIEW = "Kineme keys"
 """The name of the one buffer view that holds a new clip's keys."""
 
@@ -17,7 +18,7 @@ VIEW = "Kineme keys"
 def add_clip(document: Document, name: str, channels: Sequence[Channel], record: Record) -> None:
     """As the first, which is the one that players start. A channel without new keys shares the accessors it had."""
     keys = _Keys(document)
-    samplers = [c.sampler | keys.sampler(c.keys, c.sampler) if c.keys else c.sampler for c in channels]
+    samplers = [c.sampler | keys.sampler(c.keys, c.sampler, c.target[1]) if c.keys else c.sampler for c in channels]
     entries = [channel.entry | {"sampler": index} for index, channel in enumerate(channels)]
     animation = {"name": name, "channels": entries, "samplers": samplers, "extras": {RECORD: record._asdict()}}
     document.json["animations"] = [animation, *document.all("animations")]
@@ -32,9 +33,10 @@ class _Keys:
         self.document, self.content = document, bytearray()
         self._inputs: dict[bytes, int] = {}
 
-    def sampler(self, curve: Curve, old: Json) -> Json:
-        """`old` is the sampler that the values came from, or is empty for a rotation of ours."""
-        like: Json = self.document.item("accessors", old["output"]) if old else {"type": "VEC4", "componentType": FLOAT}
+    def sampler(self, curve: Curve, old: Json, path: str) -> Json:
+        """`old` is the sampler that the values came from, or is empty for keys of ours on the property `path`."""
+        like: Json = {"type": TYPES.get(path), "componentType": FLOAT}
+        like = self.document.item("accessors", old["output"]) if old else like
         # Whole numbers, such as a node's visibility, must stay so.
         component = FLOAT if like.get("normalized") else like["componentType"]
         # Far into a clip, single precision can no longer tell close keys apart.

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from ..core.errors import KinemeError
 from ..progress import log
 from .character import Character
-from .clips import Clip
+from .clips import SPLINE_RATE_HZ, Channel, Clip
+from .face import read_blinks, read_lids
 from .names import not_found, unique
 
 NAME = "Kineme"
@@ -44,20 +45,35 @@ def choose_body(clips: list[Clip], character: Character, wanted: str | None, rep
     if wanted is None and body.clip.name == NAME and not body.clip.record:
         # It was written through Blender, where what the neck did by itself can no longer be told apart.
         log.info("the head motion in the rig's clip %s is left out of the new one; --clip %s keeps it", NAME, NAME)
-        neck = {(character.armature.node(bone), "rotation") for bone in (*character.chain.bones, *character.chain.eyes)}
-        return Body(replace(body.clip, channels=tuple(c for c in body.clip.channels if c.target not in neck)), NAME)
+        return Body(_without_head(body.clip, character), NAME)
     return body
+
+
+def _without_head(clip: Clip, character: Character) -> Clip:
+    """Without the keys of the neck, the eyes and the lids, and with open eyes where shapes close them."""
+    bones = *character.chain.bones, *character.chain.eyes, *(lid.name for lid in read_lids(character, True))
+    dropped, blinks = {(character.armature.node(bone), "rotation") for bone in bones}, read_blinks(character)
+
+    def opened(channel: Channel) -> Channel:
+        node, path = channel.target
+        if path != "weights" or node not in blinks:
+            return channel
+        curve = channel.curve.without_tangents(clip.rate_hz or SPLINE_RATE_HZ)
+        kept = [shape not in blinks[node] for shape in range(curve.values.shape[1])]
+        return replace(channel, keys=replace(curve, values=curve.values * kept))
+
+    return replace(clip, channels=tuple(opened(channel) for channel in clip.channels if channel.target not in dropped))
 
 
 def _before_turning(clip: Clip, named: dict[str, Clip], character: Character) -> Body:
     if not (record := clip.record):
         return Body(clip, clip.name)
-    names, bones = character.armature.nodes.unique_names, character.armature.bones
+    names, bones = character.armature.nodes.unique_names, (*character.armature.bones, *character.meshes)
     others = tuple(sorted(set(record.nodes) - {names[bone] for bone in bones}))
     source = named.get(record.body or "", Clip())
     if not others and source.name == record.body:
         return Body(source, source.name)
-    turned = {(bone, "rotation") for bone in bones if names[bone] in record.nodes}
+    turned = {bone for bone in bones if names[bone] in record.nodes}
     own = source.cycled(clip.span[1] if clip.span else 0, record.rate_hz).channels
-    channels = (*(c for c in clip.channels if c.target not in turned), *(c for c in own if c.target in turned))
+    channels = (*(c for c in clip.channels if c.target[0] not in turned), *(c for c in own if c.target[0] in turned))
     return Body(replace(clip, channels=channels), record.body, others)

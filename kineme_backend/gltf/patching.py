@@ -17,7 +17,7 @@ from .clips import Channel, Record, read_clips
 from .document import opened
 from .names import not_found
 from .nodes import Nodes
-from .turning import find_timing, head_curves
+from .turning import Turning, find_timing, head_curves
 from .writing import encode, named_files
 
 
@@ -27,6 +27,7 @@ def add_motion(
     rig: RigChoice,
     settings: LayerSettings,
     rate_hz: float,
+    turning: Turning,
     *,
     clip: str | None = None,
     name: str | None = None,
@@ -45,8 +46,7 @@ def add_motion(
 
         timing = find_timing(motion, body.clip, settings.start_frame, body.clip.rate_hz or rate_hz)
         cycled = body.clip.cycled(timing.times[-1], timing.rate_hz)
-        curves = head_curves(character, cycled, motion, timing, settings)
-        turned = {(node, "rotation"): keys for node, keys in curves.items()}
+        turned = head_curves(character, cycled, motion, timing, settings, turning)
         channels = [channel for channel in cycled.channels if channel.target not in turned]
         for (node, path), keys in turned.items():
             nodes.make_animatable(node)
@@ -54,7 +54,7 @@ def add_motion(
 
         if replaced:
             remove_clip(document, replaced.index, channels)
-        names = [*body.turned, *(nodes.unique_names[node] for node in curves)]
+        names = [*body.turned, *dict.fromkeys(nodes.unique_names[node] for node, _ in turned)]
         add_clip(document, name, channels, Record(body.source, names, timing.rate_hz))
         parts = encode(document, output)
     with whole_file(output) as scratch, scratch.open("wb") as file:

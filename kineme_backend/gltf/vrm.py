@@ -1,4 +1,4 @@
-"""What a VRM avatar, or a VRM animation, says about its own skeleton."""
+"""What a VRM avatar, or a VRM animation, says about its own skeleton and face."""
 
 import numpy as np
 
@@ -21,6 +21,24 @@ def humanoid(document: Document) -> dict[str, int]:
     pairs = bones.items() if isinstance(bones, dict) else ((bone.get("bone"), bone) for bone in bones)
     # Version 0 lists the bones that a model lacks too, with the node -1.
     return {role: bone["node"] for role, bone in pairs if bone and bone.get("node", -1) >= 0}
+
+
+def blink_binds(document: Document) -> list[tuple[int, int, float]]:
+    """The node, the shape and the weight of each part of its expression `blink`."""
+    name = version(document)
+    avatar = document.json["extensions"][name] if name else {}
+    if name != VERSION_0:
+        binds = avatar.get("expressions", {}).get("preset", {}).get("blink", {}).get("morphTargetBinds", ())
+        return [(bind["node"], bind["index"], float(bind["weight"])) for bind in binds]
+    groups = avatar.get("blendShapeMaster", {}).get("blendShapeGroups", ())
+    binds = [bind for group in groups if group.get("presetName") == "blink" for bind in group.get("binds", ())]
+    # Version 0 names meshes where version 1 names nodes, and counts in percent.
+    return [
+        (node, bind["index"], bind["weight"] / 100)
+        for bind in binds
+        for node, entry in enumerate(document.all("nodes"))
+        if entry.get("mesh") == bind["mesh"]
+    ]
 
 
 def world_axes(document: Document) -> Array:

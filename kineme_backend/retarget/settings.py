@@ -1,10 +1,13 @@
 """How a motion is put on a rig."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 from ..core.files import PathLike
 from ..core.options import Option, Settings
+from ..core.shipped import CHARACTER_FILES
+from ..motion import HeadMotion
 from ..storage.keys import Key, stored
 
 LAST_FRAME = 1_048_574
@@ -75,12 +78,51 @@ class LayerSettings(Settings):
     ] = 1.0
     expression: Annotated[bool, Key("expression"), EXPRESSION] = True
 
+    def keys_eyes(self, motion: HeadMotion, shipped: bool = False) -> bool:
+        return shipped or motion.eyes is not None or motion.blink is not None if self.eyes is None else self.eyes
+
+    def keys_chest(self, motion: HeadMotion) -> bool:
+        return motion.chest is not None if self.body is None else self.body
+
+    def keys_spine(self, motion: HeadMotion) -> bool:
+        return self.keys_chest(motion) or (self.look_chest and bool(self.targets))
+
+    @property
+    def all_looks(self) -> list[Look]:
+        """In order, from the one that holds at the start. Empty if none has a target."""
+        looks = sorted(self.looks, key=lambda look: look.time)
+        begun = [Look(0, self.look_at or "", self.look_amount), *(look for look in looks if look.time <= 0)]
+        looks = [begun[-1], *(look for look in looks if look.time > 0)]
+        return looks if any(look.target for look in looks) else []
+
+    @property
+    def targets(self) -> list[str]:
+        return list(dict.fromkeys(look.target for look in self.all_looks if look.target))
+
+
+RIG = Option(
+    f"Your character's file, or a shipped character: {' or '.join(CHARACTER_FILES)}.",
+    name="rig",
+    automatic=next(iter(CHARACTER_FILES)),
+)
+
 
 @dataclass(frozen=True)
 class RigChoice(Settings):
     """A character's file, and the names in it where they are not found automatically."""
 
-    path: Annotated[PathLike | None, Option("Your character's file.", name="rig", automatic="the shipped one")] = None
+    path: Annotated[PathLike | None, RIG] = None
     armature: Annotated[str | None, Option("Which character, where the rig's file has several.")] = None
     head: Annotated[str | None, Option("The rig's head bone, if it is not found.")] = None
     chest: Annotated[str | None, Option("The bone that carries the rig's neck, if it is not found.")] = None
+
+    @property
+    def shipped(self) -> str | None:
+        """The shipped character that is meant: by no path, or by its name where there is no such file."""
+        name = next(iter(CHARACTER_FILES)) if self.path is None else str(self.path).casefold()
+        return name if name in CHARACTER_FILES and not (self.path and Path(self.path).is_file()) else None
+
+    @property
+    def file(self) -> Path | None:
+        """None for a shipped character."""
+        return None if self.shipped else Path(self.path or "")

@@ -23,15 +23,20 @@ def smoothstep(fraction: Array) -> Array:
 
 def angles_at(motion: HeadMotion, times: Array) -> Array:
     """(n, 3) degrees of a cleaned motion. A gap holds the last pose, then eases to the next."""
+    return values_at(motion, motion.angles, times)
+
+
+def values_at(motion: HeadMotion, values: Array, times: Array) -> Array:
+    """(n, k) of any of its channels, in the same way."""
     rows = np.flatnonzero(motion.present)
-    known, angles = motion.times[rows], motion.angles[rows]
+    known, values = motion.times[rows], values.reshape(len(motion), -1)[rows]
     place = np.interp(times, known, np.arange(len(known)))
     before = place.astype(int)
     after = np.minimum(before + 1, len(known) - 1)
     step = known[after] - known[before]
     eased = smoothstep(1 - (known[after] - times) / np.clip(step, 1e-9, EASE_S))
     fraction = np.where(rows[after] - rows[before] > 1, eased, place - before)
-    return np.asarray(angles[before] + fraction[:, None] * (angles[after] - angles[before]))
+    return np.asarray(values[before] + fraction[:, None] * (values[after] - values[before]))
 
 
 def eased_frames(first: int, last: int, scene_range: tuple[int, int], rate_hz: float) -> tuple[Array, Array]:

@@ -6,9 +6,10 @@ from scipy.interpolate import CubicHermiteSpline
 from scipy.spatial.transform import Rotation
 
 from kineme_backend.core import rotations as quat
-from kineme_backend.retarget import gaze
+from kineme_backend.retarget import looking
 from kineme_backend.retarget.channels import Channels, to_quaternions
 from kineme_backend.retarget.reduction import reduce_keys
+from kineme_backend.retarget.settings import Look
 from tests.rotations import to_rotation
 
 ORDERS = ("XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
@@ -67,9 +68,9 @@ def test_reduced_keys_stay_within_the_tolerance(noise):
 
 def test_a_target_that_circles_the_head_never_snaps_or_overturns_it():
     around = np.radians(np.arange(720))
-    target = gaze.facing(np.c_[np.sin(around), np.full(720, 0.3), np.cos(around)])
+    target = looking.facing(np.c_[np.sin(around), np.full(720, 0.3), np.cos(around)])
     still = np.tile(quat.IDENTITY, (720, 1))
-    turn = gaze.look_at(target, still, still, 1)[0]
+    turn = looking.look_at([Look(0, "it")], {"it": target}, np.arange(720.0), still, still, False)[:, looking.AIM]
     assert turn[40] == pytest.approx([np.degrees(np.arctan(0.3)), 40, 0])
     assert np.abs(turn[:, 1]).max() <= 85
     assert np.abs(np.diff(turn, axis=0)).max() < 3.1
