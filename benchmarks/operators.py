@@ -1,6 +1,7 @@
-"""The add-on: the overlay's cost for a redraw, each operator on a short and a long take, and notes."""
+"""The add-on: the overlay's cost for a redraw, each operator on a short and a long take, notes, and a crowd."""
 
 import statistics
+import time
 from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
@@ -84,6 +85,21 @@ def note_times(tolerance: float, polished: bool) -> dict[str, float]:
     return times
 
 
+def crowd_rows(size: int = 50, length_s: int = 30) -> Iterator[tuple[object, ...]]:
+    """One press of Generate on that many shipped characters, until the scene is evaluated again."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    scene = bpy.context.scene
+    scene.frame_end = length_s * FPS
+    for _ in range(size):
+        ops.add_character()
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.context.view_layer.update()
+    for name, seed in ("The first takes", 0), ("Another take each", size):
+        start = time.process_time()
+        wall = seconds(lambda seed=seed: (ops.generate(emotion="joy", seed=seed), bpy.context.view_layer.update()), 1)
+        yield name, wall, time.process_time() - start
+
+
 def main() -> None:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     kineme_blender.register()
@@ -97,6 +113,7 @@ def main() -> None:
     header = ["A note, ms", "Every frame keyed", "over edited head keys", "Simplify 0.5", "over edited head keys"]
     table("Notes on a 10-minute take", header, [(name, *(times[name] for times in notes)) for name in notes[0]])
     table("The overlay", ["Take, s", "Labels", "ms a redraw"], overlay)
+    table("Fifty characters for 30 s, with eyes, chest and expression", ["Generate", "s", "CPU s"], crowd_rows())
 
 
 if __name__ == "__main__":

@@ -150,8 +150,16 @@ class Directing:
         ("SCENE", "Scene", "The sound strips in the scene's Video Sequencer, as placed and trimmed"),
         ("FILE", "File", "A sound file that begins with the motion"),
     )
-    sound_strip: text("Strip", "This character's strip. If empty, all that are not muted")
+    sound_strip: text("Strip", "The name of a sound strip or a meta strip that holds this character's lines")
+    sound_channel: control(
+        IntProperty, "Channel", "A channel of the Video Sequencer that holds this character's lines. 0 is none", min=0
+    )
     marker_gestures: switch("From Markers", "Also make a gesture at each marker named like nod, shake x3 or turn left")
+
+
+DIRECTIONS = names(Feeling, Directing)
+SPEECH = ("dialogue", "audio", "sound_strip", "sound_channel", "listening")
+"""Those of the `DIRECTIONS` that say which lines are the character's."""
 
 
 @with_options(KEYING)
@@ -164,7 +172,7 @@ class Reading:
     """What a file may leave open."""
 
 
-LISTS = {"sequence": "sequence_index", "cues": "cues_index", "gestures": "gestures_index"}
+LISTS = {"sequence": "sequence_index", "cues": "cues_index", "gestures": "gestures_index", "looks": "looks_index"}
 """A character's lists, and the property that holds each one's highlighted item."""
 
 
@@ -179,7 +187,7 @@ class Gesturing:
 
 
 class Looking:
-    frame: frame("Frame", "Where the character begins to turn to the target")
+    frame: frame("Frame", "From this frame until the next look, the character faces the target")
     amount: number("Influence", "How far the head turns to the target", 1, 0, 1)
 
 

@@ -1,4 +1,4 @@
-"""Drop-down menus over what a model holds.
+"""Drop-down menus over what a model or a scene holds.
 
 Blender saves a menu's choice as a number, which would mean something else under another model. So each choice is
 kept as text, which is also what scripts set, and its menu is only a view of that text.
@@ -13,6 +13,7 @@ from bpy.props import EnumProperty
 from kineme_backend.core.errors import KinemeError
 
 from .models import saved_models, scene_model
+from .scene.selection import speaking_characters
 
 Choice = tuple[str, str, int | str]
 """The text that is stored, the name that is shown, and the icon."""
@@ -79,6 +80,13 @@ def kineme_menu(holder: Holder = _itself) -> Any:
         return [(name, name, icon) for name, icon in icons(scene_model(bpy.context.scene).codebook).items()]
 
     return _menu("kineme", holder, kinemes, "Kineme", "One of the model's units of head motion")
+
+
+def speaker_menu() -> Any:
+    def speakers() -> list[Choice]:
+        return [("", "Nobody", "NONE"), *((one.name, one.name, "NONE") for one in speaking_characters(bpy.context))]
+
+    return _menu("speaker", _itself, speakers, "Speaker", "The character who says this line")
 
 
 def model_menu() -> Any:

@@ -15,7 +15,7 @@ from kineme_backend.core.errors import KinemeError
 from kineme_backend.model import Model, load_model
 from kineme_backend.progress import log
 from kineme_backend.spans import Span
-from kineme_backend.synthesis.direction import Direction
+from kineme_backend.synthesis.direction import Direction, Sound
 from kineme_backend.synthesis.notes.kinds import GestureNote, Hit, Note, Pose
 from kineme_backend.synthesis.notes.parsing import describe, is_note, parse_label
 
@@ -51,15 +51,25 @@ def _model(scene: bpy.types.Scene) -> Model:
         return load_model()
 
 
+def with_sounds_found(direction: Direction) -> Direction:
+    """With each packed sound at the place that it has in this session."""
+
+    def found(sounds: Iterable[Sound]) -> tuple[Sound, ...]:
+        return tuple(replace(sound, path=sound_file(Path(sound.path))) for sound in sounds)
+
+    return replace(direction, audio=found(direction.sounds), heard=found(direction.heard))
+
+
 def _with_files(direction: Direction) -> Direction:
     """Without the sounds and the table that have gone since it was given."""
-    sounds = [replace(sound, path=sound_file(Path(sound.path))) for sound in direction.sounds]
-    direction = replace(direction, audio=tuple(sounds))
+    direction = with_sounds_found(direction)
     if gone := [path for path in direction.files if not path.exists()]:
         log.warning("%s: no such file, so the new motion is made without it", gone[0])
-    sounds = [sound for sound in sounds if Path(sound.path) not in gone]
+    own, heard = (
+        tuple(s for s in sounds if Path(s.path) not in gone) for sounds in (direction.sounds, direction.heard)
+    )
     table = None if direction.table and Path(direction.table) in gone else direction.table
-    return replace(direction, audio=tuple(sounds), listening=direction.listening and bool(sounds), table=table)
+    return replace(direction, audio=own, heard=heard, listening=direction.listening and bool(own), table=table)
 
 
 def _revised(layer: Layer, take: Any, scene: bpy.types.Scene) -> Revised:
@@ -207,7 +217,7 @@ def add_from_markers(armature: bpy.types.Object, scene: bpy.types.Scene) -> int:
 
     A note lasts until the next marker if that is named `end`. Returns how many were added or moved.
     """
-    take, layer, markers = listed_take(armature, scene), _layer(armature), own_markers(scene)
+    take, layer, markers = listed_take(armature, scene), _layer(armature), own_markers(scene, armature)
     generated = read_direction(take.direction)[0].gestures
     first, last = layer.frame_at(0), layer.stretched(layer.end_frame)
     found = {}

@@ -26,12 +26,19 @@ class GestureItem(controls.Gesturing, bpy.types.PropertyGroup):
     pass
 
 
-class LookItem(controls.Looking, bpy.types.PropertyGroup):
+def _look_edited(look: Any, _context: bpy.types.Context) -> None:
+    look.id_data.kineme.planned_looks = -1
+
+
+class LookItem(bpy.types.PropertyGroup):
+    frame: calling(_look_edited, controls.Looking.__annotations__["frame"])
+    amount: calling(_look_edited, controls.Looking.__annotations__["amount"])
     target: PointerProperty(
         type=bpy.types.Object,
         name="Target",
-        description="What the character looks at from this frame on. Another character is looked in the eyes",
+        description="What the character looks at. Another character is looked in the eyes. If empty, it looks ahead",
         poll=lambda self, item: item != self.id_data,
+        update=_look_edited,
         override=OVERRIDABLE,
     )
 
@@ -169,6 +176,8 @@ class CharacterSettings(
     )
     looks: _list_of(LookItem)
     looks_index: control(IntProperty, "Look", "Click to edit this look")
+    planned_looks: control(IntProperty, "Planned Looks", "How many a conversation made; -1 once edited", default=-1)
+    conversation: text("Conversation", "The same for all the characters who talk with each other; else empty")
     takes: _list_of(TakeItem)
     previous_take: text("Previous Take", "The key of the take that played before this one")
     custom_range: switch("Custom Range", "Generate other frames than the scene's")
@@ -223,6 +232,29 @@ def _play_take(scene_settings: Any, index: int) -> None:
             complain(str(error))
 
 
+def _at_once(name: str) -> Any:
+    """A view of one of the active character's keying settings. Changing it keys the present take again."""
+
+    def get(_: object) -> Any:
+        from .performing import keying_of, moves_chest
+
+        if not (armature := active_character(bpy.context)):
+            return False
+        return moves_chest(armature) if name == "body" else keying_of(armature)[name]
+
+    def put(scene_settings: Any, value: Any) -> None:
+        from .generating import key_with
+
+        try:
+            if armature := active_character(bpy.context):
+                key_with(armature, scene_settings.id_data, name, value)
+        except KinemeError as error:
+            complain(str(error))
+
+    declared = controls.Keying.__annotations__[name]
+    return declared.function(**declared.keywords, get=get, set=put)
+
+
 def _set_stamp(settings: "SceneSettings", wanted: bool) -> None:
     (begin_stamp if wanted else end_stamp)(settings.id_data)
     update_stamp(settings.id_data)
@@ -237,6 +269,11 @@ class SceneSettings(Picked, controls.Training, controls.Sampling, controls.Styli
     note_emotion_menu: menus.redo_menu(_note)
     note_kineme_menu: menus.kineme_menu(_note)
     take_index: control(IntProperty, "Take", "Click to play this take", get=_take_index, set=_play_take)
+    eyes: _at_once("eyes")
+    body: _at_once("body")
+    body_amount: _at_once("body_amount")
+    expression: _at_once("expression")
+    lines_index: control(IntProperty, "Line", "Tick a strip to give it to the character", default=-1)
     model_menu: menus.model_menu()
     model: path("File", "The .kineme file in use. If empty, the shipped model")
     model_name: text("Name", "What to call the new model", "My Model")
@@ -278,12 +315,20 @@ def _upgrade(*_: object) -> None:
     migration.upgrade_file()
 
 
+STRIP = bpy.types.Strip if bpy.app.version >= (4, 4) else bpy.types.Sequence
 HANDLERS = {"save_pre": _prepare_overrides, "load_post": _upgrade}
 
 
 def attach() -> None:
     bpy.types.Object.kineme = PointerProperty(type=CharacterSettings, override=OVERRIDABLE)
     bpy.types.Scene.kineme = PointerProperty(type=SceneSettings)
+    # On the strip, it outlasts a new name for either, and both halves of a strip that is cut have it.
+    STRIP.kineme_speaker = PointerProperty(
+        type=bpy.types.Object,
+        name="Speaker",
+        description="The character whose lines these are",
+        poll=lambda _, item: item.type == "ARMATURE" and not item.kineme.stand_in_for,
+    )
     for event, handler in HANDLERS.items():
         getattr(bpy.app.handlers, event).append(handler)
     bpy.app.handlers.blend_import_post.append(_upgrade_soon)
@@ -303,4 +348,4 @@ def detach() -> None:
     bpy.app.handlers.blend_import_post.remove(_upgrade_soon)
     for event, handler in HANDLERS.items():
         getattr(bpy.app.handlers, event).remove(handler)
-    del bpy.types.Object.kineme, bpy.types.Scene.kineme
+    del bpy.types.Object.kineme, bpy.types.Scene.kineme, STRIP.kineme_speaker

@@ -53,6 +53,7 @@ class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
     flip_yaw: switch("Yaw", "Swap turning left and right")
     flip_roll: switch("Roll", "Swap tilting left and right")
     smooth: switch("Remove Jitter", "Take the tracker's jitter out of a video's motion, and keep the nods", True)
+    reference: switch("Picture and Sound", "Also show the video beside the character, and add its sound to the scene")
     analyze: switch("Analyse", "Label the take with its emotion, kinemes and movements", True)
 
     @property
@@ -82,7 +83,7 @@ class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
             flips.prop(self, name, toggle=True)
         self.fields("fit_scene", "analyze")
         if self.is_video:
-            self.fields("smooth", "face")
+            self.fields("reference", "smooth", "face")
         else:
             self.section("Tables", "face", "rate", "columns", "units", "time_unit", "order", "py_feat")
             self.section("Skeletons and Axes", "source_head", "source_chest", "up", "forward")
@@ -126,10 +127,12 @@ class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
         motion = clean(remove_jitter(motion) if self.is_video and self.smooth else motion)
         motion = centred(motion, self.neutral_time if self.neutral == "TIME" else self.neutral.lower())
         motion = motion.flipped(axis for axis, name in FLIPS.items() if getattr(self, name))
-        layer = put_take(armature, scene, motion, layer_settings(self, self.frame_start), self.file.name)
+        layer = put_take(armature, scene, motion, layer_settings(self, self.frame_start, armature), self.file.name)
         armature.kineme.imported_from = str(self.file)
         if self.fit_scene:
             scene.frame_end = max(scene.frame_end, layer.end_frame)
+        if self.is_video and self.reference:
+            self._add_reference(armature, scene, motion.times[0])
         if self.analyze:
             try:
                 label(armature, scene, motion, self.frame_start)
@@ -137,6 +140,18 @@ class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
                 self.say(f"Imported, but not labelled: {error}", "WARNING")
         if self.just_pressed:
             play_from(context, self.frame_start)
+
+    def _add_reference(self, armature: bpy.types.Object, scene: bpy.types.Scene, first_sample_s: float) -> None:
+        from kineme_backend.media.reference import timing_of
+
+        from ..scene.clock import to_frames
+        from ..scene.reference import add_reference
+
+        try:
+            zero = to_frames(-first_sample_s, scene, self.frame_start)
+            add_reference(armature, scene, self.file, timing_of(self.file), zero)
+        except KinemeError as error:
+            self.say(f"Imported, but without the picture and sound: {error}", "WARNING")
 
 
 class ExportMotion(Sampled, bpy.types.Operator):

@@ -1,18 +1,18 @@
 """Generate motion, or redo some frames of it."""
 
 from random import randrange
+from typing import Any
 
 import bpy
 
 from kineme_backend.core.errors import KinemeError
 
-from ..controls import Directing, Feeling, Stretch, names
+from ..controls import DIRECTIONS, SPEECH, Directing, Feeling, Keying, Stretch, names
 from ..menus import blend_menu, emotion_menu
 from ..scene.clock import to_seconds
+from ..scene.selection import active_character, partners, selected_characters
 from ..ui.viewport import play_from
-from .base import KeyingOperator, OnLayer
-
-DIRECTIONS = names(Feeling, Directing)
+from .base import CharacterOperator, KeyingOperator, OnLayer
 
 
 class Directed(Feeling, Directing, Stretch, KeyingOperator):
@@ -34,10 +34,18 @@ class Directed(Feeling, Directing, Stretch, KeyingOperator):
         return {"CANCELLED"}
 
     def run(self, context: bpy.types.Context) -> set[str] | None:
-        # Naming a file is enough to use it.
-        self.default(timeline="FILE" if self.timeline_file else "NONE")
-        self.default(dialogue="FILE" if self.audio else "SCENE" if self.sound_strip else "NONE")
+        self.use_what_is_named()
+        if partners(armature := self.armature(context), context.scene):
+            self.fetch(armature.kineme, (*SPEECH, "seed"))
+        self.default(timeline="NONE", dialogue="NONE")
         return super().run(context)
+
+    def use_what_is_named(self) -> None:
+        """Naming a file or a strip is enough to use it."""
+        if self.timeline_file:
+            self.default(timeline="FILE")
+        if self.audio or self.sound_strip or self.sound_channel:
+            self.default(dialogue="FILE" if self.audio else "SCENE")
 
     def draw(self, context: bpy.types.Context) -> None:
         self.fields("emotion_menu", "intensity", "seed", "frame_start", "frame_end")
@@ -46,36 +54,80 @@ class Directed(Feeling, Directing, Stretch, KeyingOperator):
 
 
 class Generate(Directed, bpy.types.Operator):
-    """Generate head motion as a new take, in a layer over the character's animation. Earlier takes are kept"""
+    """Generate head motion as a new take, over the animation of each selected character. Old takes are kept"""
 
     bl_idname = "kineme.generate"
     bl_label = "Generate Head Motion"
+
+    def crowd(self, context: bpy.types.Context) -> list[bpy.types.Object]:
+        """The selected characters, if there are several and none is named."""
+        found = [] if self.character else selected_characters(context)
+        return found if len(found) > 1 else []
+
+    def armature(self, context: bpy.types.Context) -> bpy.types.Object:
+        """Among several it is not named, so that the redo panel acts on them all again."""
+        if crowd := self.crowd(context):
+            return active_character(context) or crowd[0]
+        return super().armature(context)
 
     def prepare(self, armature: bpy.types.Object) -> None:
         if armature.kineme.custom_range:
             self.fetch(armature.kineme, names(Stretch))
 
-    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
-        from kineme_backend.api.generation import generate
-
-        from ..directing import direction_from
-        from ..models import scene_model
-        from ..performing import layer_settings, put_take
-
-        scene, panel = context.scene, armature.kineme
-        self.default(frame_start=scene.frame_start, frame_end=scene.frame_end)
-        direction = direction_from(self, scene, armature, self.frame_start, self.frame_end)
-        performance = generate(direction, scene_model(scene))
-        name = f"{' and '.join(filter(None, (self.emotion, self.blend_with))).capitalize()}, seed {self.seed}"
-        settings = layer_settings(self, self.frame_start)
-        put_take(armature, scene, performance.motion, settings, name, performance, direction)
+    def run(self, context: bpy.types.Context) -> set[str] | None:
+        if not (crowd := self.crowd(context)):
+            return super().run(context)
+        shown = self.armature(context)
         if self.by_hand:
+            super().run(context)
+        else:
+            self.run_for(crowd, context.scene)
+        context.scene.kineme.last_character = shown.name
+        return None
+
+    def run_for(self, crowd: list[bpy.types.Object], scene: bpy.types.Scene) -> None:
+        """A script's arguments hold for them all."""
+        from ..crowds import by_script
+        from ..generating import generate_takes
+
+        self.use_what_is_named()
+        given = {name: getattr(self, name) for name in (*DIRECTIONS, *names(Keying, Stretch)) if self.given(name)}
+        generate_takes(requests := by_script(crowd, scene, given), scene)
+        for request in requests:
+            for name in given.keys() & names(Keying):
+                setattr(request.armature.kineme, name, getattr(request.controls, name))
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..crowds import by_hand
+        from ..generating import Request, generate_takes
+
+        scene, panel, crowd = context.scene, armature.kineme, self.crowd(context)
+        self.default(frame_start=scene.frame_start, frame_end=scene.frame_end)
+        requests = by_hand(crowd, scene, armature, self) if crowd else [Request(armature, self)]
+        generate_takes(requests, scene)
+        if self.by_hand:
+            for request in requests:
+                request.armature.kineme.seed = request.controls.seed
             self.keep(panel, DIRECTIONS)
             if panel.custom_range or (self.frame_start, self.frame_end) != (scene.frame_start, scene.frame_end):
                 panel.custom_range = True
                 self.keep(panel, names(Stretch))
         if self.just_pressed:
             play_from(context, None if self.frame_start <= scene.frame_current < self.frame_end else self.frame_start)
+
+
+class CopySettings(CharacterOperator, bpy.types.Operator):
+    """Give the other selected characters this one's settings, except for their seeds, lines, lists and targets"""
+
+    bl_idname = "kineme.copy_settings"
+    bl_label = "Copy Settings to Selected"
+    bl_options: Any = {"UNDO"}  # noqa: RUF012 - Blender wants a set
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..crowds import copy_settings
+
+        copy_settings(armature, selected_characters(context))
+        self.say("Press Generate to see the new settings")
 
 
 class RedoRange(OnLayer, Directed, bpy.types.Operator):
@@ -88,7 +140,7 @@ class RedoRange(OnLayer, Directed, bpy.types.Operator):
         self.default(frame_start=armature.kineme.redo_start, frame_end=armature.kineme.redo_end, seed=randrange(10_000))
 
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
-        from ..directing import direction_from
+        from ..generating import Request, role_of
         from ..noting import add_notes
         from ..performing import is_keyed_as, refresh
         from ..revising import direction_text
@@ -103,7 +155,7 @@ class RedoRange(OnLayer, Directed, bpy.types.Operator):
         first, last = max(self.frame_start, begins), min(self.frame_end, ends)
         if last <= first:
             raise KinemeError(f"choose a first and a later last frame within the Kineme layer, {begins} to {ends}")
-        direction = direction_from(self, context.scene, armature, begins, ends)
+        direction = role_of(Request(armature, self), context.scene, begins, ends).direction
         # A script that gives changes of emotion, and no emotion, means those.
         named = self.given("emotion") or self.given("blend_with") or not direction.timeline
         note = {"kind": "REDO", "start": layer.time_at(first), "end": layer.time_at(last), "seed": self.seed}
@@ -118,4 +170,4 @@ class RedoRange(OnLayer, Directed, bpy.types.Operator):
             play_from(context, first)
 
 
-CLASSES = (Generate, RedoRange)
+CLASSES = (Generate, CopySettings, RedoRange)

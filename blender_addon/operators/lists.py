@@ -1,4 +1,4 @@
-"""A character's three lists: emotions, gestures and the kineme sequence."""
+"""A character's lists: emotions, gestures, looks and the kineme sequence."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from bpy.props import IntProperty
 
 from kineme_backend.core.errors import KinemeError
 
-from ..controls import LISTS, Cueing, Feeling, Gesturing, Picking, Stretch, choice, names
+from ..controls import LISTS, Cueing, Feeling, Gesturing, Looking, Picking, Stretch, choice, names, text
 from .base import CharacterOperator
 
 CUE_S = 3
@@ -47,6 +47,23 @@ class AddGesture(Gesturing, Adding, bpy.types.Operator):
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         self.default(frame=context.scene.frame_current)
         self.append(armature, "gestures", Gesturing)
+
+
+class AddLook(Looking, Adding, bpy.types.Operator):
+    """Add a look at the current frame, from which on the character faces another target, or ahead"""
+
+    bl_idname = "kineme.add_look"
+    bl_label = "Add Look"
+
+    target: text("Target", "The name of an object or of another character's armature. If empty, the head faces ahead")
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        self.default(frame=context.scene.frame_current, amount=1, target="")
+        target, looks = context.scene.objects.get(self.target), armature.kineme.looks
+        if self.target and target in (None, armature):
+            raise KinemeError(f"the scene has no other object named {self.target!r} to look at")
+        self.append(armature, "looks", Looking)
+        looks[-1].target = target
 
 
 class AddKineme(Picking, Cueing, Adding, bpy.types.Operator):
@@ -89,6 +106,8 @@ class RemoveItem(OnItem, bpy.types.Operator):
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         listed = self.chosen(armature)
         listed.remove(self.index)
+        if self.items == "looks":
+            armature.kineme.planned_looks = -1
         setattr(armature.kineme, LISTS[self.items], max(min(self.index, len(listed) - 1), 0))
 
 
@@ -111,4 +130,4 @@ class MoveItem(OnItem, bpy.types.Operator):
         setattr(armature.kineme, LISTS[self.items], target)
 
 
-CLASSES = (AddCue, AddGesture, AddKineme, RemoveItem, MoveItem)
+CLASSES = (AddCue, AddGesture, AddLook, AddKineme, RemoveItem, MoveItem)

@@ -164,6 +164,18 @@ class NotesFromMarkers(OnNotes, bpy.types.Operator):
         self.say(f"{add_from_markers(armature, context.scene)} notes added or moved")
 
 
+class AccentsToNotes(OnNotes, bpy.types.Operator):
+    """Add this take again with each of its accents as a Hit note, which you can move, resize and delete"""
+
+    bl_idname = "kineme.accents_to_notes"
+    bl_label = "Accents to Notes"
+
+    def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from ..accenting import accents_to_notes
+
+        self.say(f"{accents_to_notes(armature, context.scene)} accents are now in the Notes panel")
+
+
 class NoteFile:
     filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})
     filter_glob: StringProperty(default=SPAN_FILES, options={"HIDDEN"})
@@ -218,4 +230,4 @@ class ExportNotes(NoteFile, OnLayer, bpy.types.Operator):
         self.say(f"Wrote {path}")
 
 
-CLASSES = (AddNote, RemoveNote, MoveNote, UsePose, NotesFromMarkers, ImportNotes, ExportNotes)
+CLASSES = (AddNote, RemoveNote, MoveNote, UsePose, NotesFromMarkers, AccentsToNotes, ImportNotes, ExportNotes)

@@ -1,6 +1,7 @@
 """Timeline markers: those that we make from labels, and the animator's own, which can direct the motion."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
@@ -11,8 +12,13 @@ import bpy
 
 from kineme_backend.spans import Span
 
+from .names import called
+from .selection import armatures
+
 KEY = "kineme_markers"
 """On the scene, since markers hold no data of their own: the frame and name of those made for each character."""
+NAME_END = re.compile(r":\s*(?=[^\s\d.])")
+"""A colon before a number belongs to a blend, such as joy:2+fear:1."""
 
 
 def _made(scene: bpy.types.Scene) -> dict[str, list[Any]]:
@@ -50,7 +56,24 @@ def remove_markers(scene: bpy.types.Scene, armature: bpy.types.Object) -> None:
     scene[KEY] = json.dumps(made)
 
 
-def own_markers(scene: bpy.types.Scene) -> list[tuple[int, str]]:
-    """The frame and name of each of the animator's markers, in order."""
+def addressed_markers(scene: bpy.types.Scene) -> list[tuple[int, str, str]]:
+    """Each of the animator's markers, in order: its frame, the character that it is for, if any, and what it says.
+
+    `Ann: joy` says `joy` to Ann. Where no character is called Ann, it says `Ann: joy`.
+    """
     ours = Counter((frame, name) for markers in _made(scene).values() for frame, name in markers)
-    return sorted((Counter((marker.frame, marker.name) for marker in scene.timeline_markers) - ours).elements())
+    theirs = Counter((marker.frame, marker.name) for marker in scene.timeline_markers) - ours
+    characters = [armature.name for armature in armatures(scene)]
+    return [(frame, *_addressed(name, characters)) for frame, name in sorted(theirs.elements())]
+
+
+def _addressed(name: str, characters: Sequence[str]) -> tuple[str, str]:
+    for colon in reversed(list(NAME_END.finditer(name))):
+        if character := called(name[: colon.start()], characters):
+            return character, name[colon.end() :]
+    return "", name
+
+
+def own_markers(scene: bpy.types.Scene, armature: bpy.types.Object) -> list[tuple[int, str]]:
+    """The frame and the words of each marker that is for this character or for everybody, in order."""
+    return [(frame, text) for frame, owner, text in addressed_markers(scene) if owner in ("", armature.name)]

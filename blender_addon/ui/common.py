@@ -39,6 +39,11 @@ class CharacterPanel(Sidebar):
         raise NotImplementedError
 
 
+class GenerateDetail(CharacterPanel):
+    bl_parent_id = "KINEME_PT_generate"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012 - Blender wants a set
+
+
 def paragraph(layout: Any, text: str, *, alert: bool = False) -> None:
     """A few lines of help, or of an error, wrapped to the sidebar."""
     points = bpy.context.region.width / bpy.context.preferences.system.ui_scale - 50

@@ -4,7 +4,9 @@ from typing import Any
 
 import bpy
 
-from .common import CharacterPanel, editable_list, main_button, paragraph
+from ..scene.selection import armatures, selected_characters
+from .common import CharacterPanel, GenerateDetail, editable_list, main_button, paragraph
+from .dialogue import CLASSES as DIALOGUE
 
 
 class KINEME_PT_generate(CharacterPanel, bpy.types.Panel):
@@ -22,12 +24,18 @@ class KINEME_PT_generate(CharacterPanel, bpy.types.Panel):
             frames = self.column(align=True)
             frames.prop(settings, "frame_start")
             frames.prop(settings, "frame_end")
-        main_button(self.layout, "kineme.generate", "Generate", "PLAY")
+        count = len(selected_characters(context))
+        row = main_button(
+            self.layout, "kineme.generate", f"Generate {count} Characters" if count > 1 else "Generate", "PLAY"
+        )
+        if count > 1:
+            row.operator("kineme.copy_settings", text="", icon="COPYDOWN")
+        if len(armatures(context.scene)) > 1:
+            self.layout.operator("kineme.conversation", text="Conversation…", icon="COMMUNITY")
 
 
-class Detail(CharacterPanel):
-    bl_parent_id = "KINEME_PT_generate"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012 - Blender wants a set
+def _own(armature: bpy.types.Object, example: str) -> str:
+    return f'"{armature.name}: {example}" is for this character alone.'
 
 
 class KINEME_UL_cues(bpy.types.UIList):
@@ -38,7 +46,7 @@ class KINEME_UL_cues(bpy.types.UIList):
         layout.label(text=f"{item.frame_start} to {item.frame_end}")
 
 
-class KINEME_PT_emotions(Detail, bpy.types.Panel):
+class KINEME_PT_emotions(GenerateDetail, bpy.types.Panel):
     bl_label = "Blends and Changes"
 
     def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
@@ -52,7 +60,10 @@ class KINEME_PT_emotions(Detail, bpy.types.Panel):
         if settings.timeline == "FILE":
             column.prop(settings, "timeline_file")
         elif settings.timeline == "MARKERS":
-            paragraph(self.layout, "Name markers like joy, joy+fear or sad@2.5. Each holds until the next.")
+            paragraph(
+                self.layout,
+                "Name markers like joy, joy+fear or sad@2.5. Each holds until the next. " + _own(armature, "joy"),
+            )
         elif settings.timeline == "LIST":
             cue = editable_list(self.layout, settings, "cues", "KINEME_UL_cues", "kineme.add_cue")
             if cue:
@@ -62,7 +73,7 @@ class KINEME_PT_emotions(Detail, bpy.types.Panel):
                     column.prop(cue, name)
 
 
-class KINEME_PT_manner(Detail, bpy.types.Panel):
+class KINEME_PT_manner(GenerateDetail, bpy.types.Panel):
     bl_label = "Manner"
 
     def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
@@ -74,24 +85,6 @@ class KINEME_PT_manner(Detail, bpy.types.Panel):
             column.prop(armature.kineme, name)
 
 
-class KINEME_PT_dialogue(Detail, bpy.types.Panel):
-    bl_label = "Dialogue"
-
-    def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
-        from ..scene.sound import strips_attribute
-
-        settings, column, editor = armature.kineme, self.column(), context.scene.sequence_editor
-        column.prop(settings, "dialogue")
-        if settings.dialogue == "FILE":
-            column.prop(settings, "audio")
-        elif settings.dialogue == "SCENE" and editor:
-            column.prop_search(settings, "sound_strip", editor, strips_attribute(), icon="SOUND")
-        if settings.dialogue != "NONE":
-            column.prop(settings, "listening")
-        if settings.dialogue == "FILE":
-            paragraph(self.layout, "To hear this file too, add it in the Video Sequencer.")
-
-
 class KINEME_UL_gestures(bpy.types.UIList):
     def draw_item(
         self, _context: Any, layout: Any, _data: Any, item: Any, _icon: int, _owner: Any, _index: str
@@ -100,7 +93,7 @@ class KINEME_UL_gestures(bpy.types.UIList):
         layout.label(text=f"at {item.frame}")
 
 
-class KINEME_PT_gestures(Detail, bpy.types.Panel):
+class KINEME_PT_gestures(GenerateDetail, bpy.types.Panel):
     bl_label = "Gestures"
 
     def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
@@ -112,10 +105,13 @@ class KINEME_PT_gestures(Detail, bpy.types.Panel):
             paragraph(self.layout, "Press Generate to see a change.")
         self.column().prop(settings, "marker_gestures")
         if settings.marker_gestures:
-            paragraph(self.layout, "Name markers like nod, shake x3, tilt left or turn right size=1.5.")
+            paragraph(
+                self.layout,
+                "Name markers like nod, shake x3, tilt left or turn right size=1.5. " + _own(armature, "nod"),
+            )
 
 
-class KINEME_PT_redo(Detail, bpy.types.Panel):
+class KINEME_PT_redo(GenerateDetail, bpy.types.Panel):
     bl_label = "Redo a Range"
 
     def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
@@ -130,7 +126,7 @@ CLASSES = (
     KINEME_UL_cues,
     KINEME_PT_emotions,
     KINEME_PT_manner,
-    KINEME_PT_dialogue,
+    *DIALOGUE,
     KINEME_UL_gestures,
     KINEME_PT_gestures,
     KINEME_PT_redo,

@@ -72,7 +72,7 @@ def _summary(direction: dict[str, Any]) -> str:
             if isinstance(items[0], dict):
                 items = [bpy.path.basename(item["path"]) for item in items] if name == "audio" else [len(items)]
             shown = " ".join(f"{item:.3g}" if isinstance(item, float) else str(item) for item in items)
-            parts.append(f"{name.removesuffix('_s')}: {shown}")
+            parts.append(name if value is True else f"{name.removesuffix('_s')}: {shown}")
     return ", ".join(parts)
 
 
@@ -101,10 +101,11 @@ class KINEME_UL_notes(bpy.types.UIList):
 
 class KINEME_MT_notes(bpy.types.Menu):
     bl_label = "More"
-    bl_description = "Take notes from markers or a file, or write them to a file"
+    bl_description = "Take notes from markers, accents or a file, or write them to a file"
 
     def draw(self, _context: bpy.types.Context) -> None:
         self.layout.operator("kineme.notes_from_markers", icon="MARKER_HLT")
+        self.layout.operator("kineme.accents_to_notes", icon=ICONS["HIT"])
         self.layout.separator()
         self.layout.operator_context = "INVOKE_DEFAULT"
         self.layout.operator("kineme.import_notes", text="Import Notes…", icon="IMPORT")

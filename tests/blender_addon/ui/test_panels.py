@@ -7,8 +7,11 @@ import numpy as np
 import pytest
 from kineme_blender import registration
 from kineme_blender.controls import NOTE_KINDS
-from kineme_blender.ui import common, takes
+from kineme_blender.ui import common, dialogue, takes
 from kineme_blender.ui.thumbnails import thumbnail
+
+from tests.blender_addon.operators.stage import add_line, select
+from tests.blender_addon.scene.rigs import build_rig
 
 CALLS = bpy.types.UILayout.bl_rna.functions
 
@@ -46,7 +49,11 @@ def sidebar(ops, monkeypatch):
         layout = Layout()
         for panel in registration.CLASSES:
             if issubclass(panel, bpy.types.Panel) and getattr(panel, "poll", bool)(bpy.context):
-                own = {name: value for name, value in vars(panel).items() if name in {"draw", "fill", "fields"}}
+                own = {
+                    name: value
+                    for name, value in vars(panel).items()
+                    if name in {"draw", "fill", "fields", "lines", "switches"}
+                }
                 type("Drawn", panel.__bases__[:1], own | {"layout": layout})().draw(bpy.context)
         if "KINEME_MT_notes" in layout.seen:
             takes.KINEME_MT_notes.draw(SimpleNamespace(layout=layout), bpy.context)
@@ -59,11 +66,14 @@ def test_an_empty_scene_offers_the_character(sidebar):
     assert "kineme.add_character" in sidebar() and "kineme.generate" not in sidebar()
 
 
-def test_every_operator_and_control_is_in_a_panel(ops, hero, sidebar):
+def test_every_operator_and_control_is_in_a_panel(ops, hero, sidebar, tmp_path):
     ops.generate()
-    for operator in ops.analyze, ops.replay, ops.add_cue, ops.add_gesture, ops.add_kineme, ops.add_kineme:
+    for operator in ops.analyze, ops.replay, ops.add_cue, ops.add_gesture, ops.add_look, ops.add_kineme, ops.add_kineme:
         operator()
-    bpy.context.scene.sequence_editor_create()
+    line, other = add_line(tmp_path, "line", 1), build_rig(bpy.context.scene, name="Other")
+    select(hero, other)
+    hero.kineme.conversation = other.kineme.conversation = "talk"
+    hero.kineme.sound_strip, hero.kineme.listening = "line", True
     settings, seen = hero.kineme, set()
     settings.blend_with, settings.look_at, settings.custom_range, settings.marker_gestures = "joy", "Hero", True, True
     for settings.timeline, settings.dialogue in ("LIST", "SCENE"), ("FILE", "FILE"), ("MARKERS", "NONE"):
@@ -71,11 +81,15 @@ def test_every_operator_and_control_is_in_a_panel(ops, hero, sidebar):
     for kind, *_ in NOTE_KINDS:
         ops.add_note(kind=kind)
         seen |= set(sidebar())
-    assert {"head", "neck1", "chest"} <= seen
+    dialogue.KINEME_UL_lines.draw_item(None, bpy.context, layout := Layout(), None, line, 0, None, "")
+    seen |= set(layout.seen)
+    assert {"head", "neck1", "chest", "eye.L", "Generate 2 Characters", "With Other"} <= seen
     assert {f"kineme.{name}" for name in dir(ops)} - seen == {"kineme.stop"}
     behind_menus = {"emotion", "blend_with", "look_at"}
+    only_when_shipped = {"expression"}
     bookkeeping = {"rna_type", "name", "labels", "stand_in_for", "imported_from", "auditioning", "previous_take"}
-    assert set(settings.bl_rna.properties.keys()) - seen == behind_menus | bookkeeping
+    bookkeeping |= {"conversation", "planned_looks"}
+    assert set(settings.bl_rna.properties.keys()) - seen == behind_menus | only_when_shipped | bookkeeping
     unseen = set(settings.take.notes[0].bl_rna.properties.keys()) - seen - {"rna_type", "name"}
     assert unseen == {"start", "end", "mute", "emotion", "kineme", "direction", "marker", "problem"}
 
@@ -97,6 +111,12 @@ def test_a_missing_model_and_a_headless_rig_are_explained(ops, sidebar):
     bpy.context.scene.kineme.model = "gone.kineme"
     text = " ".join(sidebar())
     assert "gone.kineme: no such file" in text and "Choose the Bones" in text
+
+
+def test_a_rig_without_lids_says_so_once_its_eyes_are_on(hero, sidebar):
+    assert "has no" not in " ".join(sidebar())
+    bpy.context.scene.kineme.eyes = True
+    assert "has no lids or blink shapes" in " ".join(sidebar())
 
 
 def test_a_menu_stores_the_name_and_shows_one_that_it_lacks(hero):
