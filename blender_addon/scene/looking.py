@@ -15,6 +15,8 @@ from .armature import Neck, read_neck
 from .evaluation import posed
 from .face import eye_bones
 
+TURNED = 0.5
+"""Another face may turn to the one who looks, or not. Halfway from its eyes to its head's axis suits both."""
 EYES_IN_HEAD = 0.3
 """Of the head bone's length: how high the eyes of a character without eye bones are taken to be."""
 
@@ -29,11 +31,12 @@ def _character(target: Any, armature: Any) -> Any:
 
 
 def _between_eyes(armature: Any, neck: Neck) -> Array:
-    """(4,) in the head bone's space."""
+    """(4,) in the head bone's space, and `TURNED` of the way back."""
     bones, names = armature.data.bones, eye_bones(armature)
     head = bones[neck.head.name]
     place = np.mean([bones[name].head_local for name in names], axis=0)
     place += neck.axes[:, 1] * EYES_IN_HEAD * head.length * (names == [head.name])
+    place -= TURNED * neck.axes[:, 2] * ((place - np.array(head.head_local)) @ neck.axes[:, 2])
     return np.asarray(np.array(head.matrix_local.inverted_safe()) @ np.r_[place, 1])
 
 

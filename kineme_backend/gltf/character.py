@@ -13,6 +13,7 @@ from ..retarget.axes import body_axes
 from ..retarget.chain import HELPER, Chain, find_chain
 from ..retarget.pose import Joint, end_rotation
 from ..retarget.skeleton import words
+from ..retarget.spine import find_spine
 from . import vrm
 from .armatures import Armature
 from .clips import Clip
@@ -60,14 +61,38 @@ class Character:
     def joints(self, names: Sequence[str]) -> list[Joint]:
         return [self._joint(name) for name in names]
 
-    def _joint(self, name: str) -> Joint:
-        armature, skeleton, node = self.armature, self.armature.skeleton, self.armature.node(name)
+    @cached_property
+    def spine(self) -> tuple[str, ...]:
+        """From the waist to the chest."""
+        armature = self.armature
+        if not armature.humanoid:
+            return find_spine(armature.skeleton, self.chest)
+        hips, lineage = armature.humanoid.get("hips"), self._lineage(self.chest)
+        return tuple(name for name in lineage if hips in armature.nodes.lineage(armature.node(name))[:-1])
+
+    @cached_property
+    def meshes(self) -> list[int]:
+        """The nodes of those that its bones deform or carry."""
+        nodes, bones = self.armature.nodes, set(self.armature.bones)
+
+        def carriers(node: int) -> list[int]:
+            skin = nodes.entries[node].get("skin")
+            return nodes.lineage(node) if skin is None else list(nodes.document.item("skins", skin)["joints"])
+
+        return [node for node, entry in enumerate(nodes.entries) if "mesh" in entry and bones & {*carriers(node)}]
+
+    def placed(self, name: str) -> Array:
+        """(3, 4): a bone's axes and its place at rest, in the subject's axes."""
+        armature, node = self.armature, self.armature.node(name)
         # A node rotates before it scales, so its own scale, which may mirror it, is no part of its axes.
         unscaled = armature.rest[node]._replace(scale=np.ones(3)).matrix
-        matrix = armature.matrices[armature.nodes.parents[node]] @ unscaled
+        return np.asarray(self.axes.T @ (armature.matrices[armature.nodes.parents[node]] @ unscaled)[:3])
+
+    def _joint(self, name: str) -> Joint:
+        skeleton = self.armature.skeleton
         # On a Biped the arms hang from the neck.
         spare = skeleton.carries_limbs(skeleton.names.index(name)) or not HELPER.isdisjoint(words(name))
-        return Joint(name, quat.from_matrix(self.axes.T @ matrix[:3, :3]), shares=not spare)
+        return Joint(name, quat.from_matrix(self.placed(name)), shares=not spare)
 
     def pose(self, names: Sequence[str], clip: Clip, times: Array) -> dict[str, Array]:
         """(n, 4): how far the clip turns each of these bones from its rest, in its own axes."""

@@ -19,7 +19,8 @@ LIDS = {
     "Rigify": (("lid.T.L.002", "lid.T.R.002"), ("lid.B.L.002", "lid.B.R.002")),
 }
 """The upper and the lower lids of the rigs whose names do not lead to them."""
-LID, LOWER = {"lid", "lids", "eyelid", "eyelids", "blink", "eyeblink"}, {"lower", "low", "bottom", "bot", "b", "down"}
+LID = {"lid", "lids", "eyelid", "eyelids", "blink", "eyeblink"}
+UPPER, LOWER = {"upper", "up", "top", "t"}, {"lower", "low", "bottom", "bot", "b", "down"}
 BLINKS = (
     r"eye ?blink (left|right|l|r)",
     r"(eyes? )?blink",
@@ -78,6 +79,7 @@ def find_lids(names: tuple[str, ...]) -> tuple[str, ...]:
             return (*upper, *(name for name in lower if name in names))
     named = {name: own for name in names if LID & (own := set(words(name))) and not own & (HELPER | {"end"})}
     upper, lower = ([name for name in named if is_lower(name) == level] for level in (False, True))
+    upper = [name for name in upper if named[name] & UPPER] or upper
     return (*_plainest(upper), *_plainest(lower)) if upper else ()
 
 

@@ -11,9 +11,10 @@ def find_spine(skeleton: Skeleton, chest: str | None) -> tuple[str, ...]:
     if chest is None:
         return ()
     top = skeleton.names.index(chest)
-    upper = set(skeleton.branch(top)) - {top}
+    # Hair and props on the head or the arms have roots and legs too.
+    upper = {joint for child in skeleton.children[top] for joint in skeleton.branch(child)[1:]}
     lower = [joint for joint, words in enumerate(skeleton.words) if joint not in upper and LOWER_BODY & set(words)]
-    if len(skeleton.limbs) == 2 and skeleton.limbs[0].joint not in upper:
+    if len(skeleton.limbs) == 2 and skeleton.limbs[0].joint not in (*upper, *skeleton.children[top]):
         lower.append(skeleton.limbs[0].joint)
     fixed = {*lower, *(above for joint in lower for above in skeleton.ancestors(joint))}
     trunk = [joint for joint in [top, *skeleton.ancestors(top)][:-1] if joint not in fixed]

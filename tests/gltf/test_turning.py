@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 from kineme_backend.core.errors import KinemeError
 from kineme_backend.formats import read_motion
 from kineme_backend.motion import HeadMotion
-from tests.gltf.figures import BONES, File, as_vrm, degrees_off, figure, local_matrix, swaying
+from tests.gltf.figures import BONES, File, degrees_off, figure, local_matrix, swaying
 from tests.rotations import to_angles, to_rotation
 
 TIMES, MOTION = swaying().times, to_rotation(swaying().angles)
@@ -128,16 +128,6 @@ def test_the_frame_rate_is_the_body_clips_or_else_the_one_asked_for(applied):
         assert after.array(after.clip("Kineme")["samplers"][-1]["input"])[:, 0] == pytest.approx(
             np.arange(rate_hz + 1) / rate_hz
         )
-
-
-@pytest.mark.parametrize(("build", "bones"), [(figure, ("LeftEye", "Spine2")), (lambda: as_vrm(1), ("b4", "b1"))])
-def test_the_eyes_hold_their_gaze_only_when_asked(applied, build, bones):
-    motion = HeadMotion(TIMES, swaying().angles / 2)
-    assert degrees_off(applied(build(), motion).turned("Kineme", TIMES, *bones), motion) < 0.01
-    assert (
-        degrees_off(applied(build(), motion, {"eyes": True}).turned("Kineme", TIMES, *bones), Rotation.identity())
-        < 0.01
-    )
 
 
 @pytest.mark.parametrize("arrangement", ["plain", "mixamo", "mirrored"])

@@ -1,5 +1,7 @@
 """Rigs built in code, and the head's rotation as Blender itself evaluates it."""
 
+from dataclasses import replace
+
 import bpy
 import numpy as np
 from mathutils import Quaternion
@@ -14,8 +16,11 @@ SUBJECT = Rotation.from_euler("x", 90, degrees=True)
 SPINE = ("hips", "chest", "neck1", "neck2", "head")
 
 
-def build_rig(scene, mode="QUATERNION", seed=0, name="Rig", turn=None):
-    """A figure with random rolls and a neck that leans. `mode` None picks one for each bone; `turn` turns its bones."""
+def build_rig(scene, mode="QUATERNION", seed=0, name="Rig", turn=None, further=()):
+    """A figure with random rolls and a neck that leans. `mode` None picks one for each bone; `turn` turns its bones.
+
+    `further` has the name, the parent, and the head and tail as seen from the left eye, of bones for both sides.
+    """
     rng = np.random.default_rng(seed)
     rig = bpy.data.objects.new(name, bpy.data.armatures.new(name))
     scene.collection.objects.link(rig)
@@ -34,6 +39,8 @@ def build_rig(scene, mode="QUATERNION", seed=0, name="Rig", turn=None):
         add(bone_name, SPINE[index - 1] if index else "", joints[index], joints[index + 1])
     for side, x in ("L", 1), ("R", -1):
         add(f"eye.{side}", "head", joints[4] + [0.03 * x, -0.08, 0.05], joints[4] + [0.03 * x, -0.1, 0.05])
+        for own, parent, *ends in further:
+            add(f"{own}.{side}", parent, *(joints[4] + (np.array([0.03, -0.08, 0.05]) + ends) * [x, 1, 1]))
         add(f"arm.{side}", "chest", [0.2 * x, 0, 1.4], [0.6 * x, 0, 1.4])
         add(f"hand.{side}", f"arm.{side}", [0.6 * x, 0, 1.4], [0.7 * x, 0, 1.4])
     bpy.ops.object.mode_set(mode="OBJECT")
@@ -42,13 +49,15 @@ def build_rig(scene, mode="QUATERNION", seed=0, name="Rig", turn=None):
     return rig
 
 
-def skin(rig):
+def skin(rig, shapes=()):
     mesh = bpy.data.meshes.new("Skin")
     mesh.from_pydata([(0, 0, 1.5), (0.1, 0, 1.6), (0, 0.1, 1.7)], [], [(0, 1, 2)])
     item = bpy.data.objects.new("Skin", mesh)
     rig.users_collection[0].objects.link(item)
     item.vertex_groups.new(name="head").add([0, 1, 2], 1, "REPLACE")
     item.parent = item.modifiers.new("Armature", "ARMATURE").object = rig
+    for name in ["Basis", *shapes] if shapes else ():
+        item.shape_key_add(name=name).value = 0
     return item
 
 
@@ -84,6 +93,22 @@ def push_down(rig, **settings):
 def swaying(seconds=1.0, rate_hz=24):
     times = np.arange(round(seconds * rate_hz) + 1) / rate_hz
     return HeadMotion(times, [15, 25, 10] * np.sin(times[:, None] * [5, 3.1, 7] + [0.5, 1, 2]))
+
+
+def lively(seconds=1.0, rate_hz=24):
+    """With eyes and a chest of its own, and one blink that is shut on the 9th sample."""
+    motion = swaying(seconds, rate_hz)
+    waves = np.sin(motion.times[:, None] * [3, 4, 6] + [1, 2, 3])
+    blink = np.interp(np.arange(len(motion)), [6, 8, 9, 13], [0, 1, 1, 0])
+    return replace(motion, eyes=waves[:, :2] * [12, 20], blink=blink, chest=waves[:, ::-1] * [6, 8, 4])
+
+
+def shape_values(item, name, frames=None):
+    scene, values = bpy.context.scene, []
+    for frame in frames_of(scene) if frames is None else frames:
+        scene.frame_set(frame)
+        values.append(item.data.shape_keys.key_blocks[name].value)
+    return np.array(values)
 
 
 def frames_of(scene):

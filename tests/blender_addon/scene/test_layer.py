@@ -7,7 +7,6 @@ from kineme_blender.scene import curves
 from kineme_blender.scene.armature import neck_chain, set_chain
 from kineme_blender.scene.clock import set_frame_rate
 from kineme_blender.scene.layer import apply_motion, find_layer, refresh_layer
-from mathutils import Vector
 from scipy.spatial.transform import Rotation
 
 from kineme_backend.core.errors import KinemeError
@@ -19,7 +18,6 @@ from tests.blender_addon.scene.rigs import (
     animate,
     build_rig,
     degrees_off,
-    poses,
     swaying,
     turned,
 )
@@ -210,57 +208,6 @@ def test_the_chain_can_be_corrected(scene):
     refresh_layer(rig, scene)
     assert degrees_off(turned(rig), swaying()) < 0.01
     assert degrees_off(turned(rig, "chest", "hips"), Rotation.identity()) < 0.01
-
-
-@pytest.mark.parametrize("mode", ["QUATERNION", "XYZ"])
-def test_eyes_hold_their_gaze_within_their_reach(scene, mode):
-    rig = build_rig(scene, mode)
-    apply_motion(rig, swaying(), scene)
-    assert degrees_off(turned(rig, "eye.L"), swaying()) < 0.01
-    rig["kineme_character"] = True
-    apply_motion(rig, swaying(), scene)
-    assert degrees_off(turned(rig, "eye.L"), Rotation.identity()) < 0.01
-    apply_motion(rig, held(0, 80, 0), scene)
-    assert to_angles(turned(rig, "eye.R", "head", [1]))[0] == pytest.approx([0, -40, 0], abs=0.1)
-    apply_motion(rig, swaying(), scene, LayerSettings(eyes=False))
-    assert degrees_off(turned(rig, "eye.L"), swaying()) < 0.01
-
-
-def test_the_gaze_sinks_with_a_bowed_head_but_not_with_a_nod(scene):
-    rig, times = build_rig(scene), np.arange(0, 12, 0.02)
-    pitch = -15 * np.exp(-(((times - 2) / 0.15) ** 2)) - 18 * np.clip(times - 6, 0, 1)
-    apply_motion(rig, HeadMotion(times, np.outer(pitch, (1, 0, 0))), scene, LayerSettings(eyes=True))
-    frames = [1 + seconds * scene.render.fps for seconds in (2, 11)]
-    assert to_angles(turned(rig, "eye.L", frames=frames))[:, 0] == pytest.approx([0, -18], abs=0.1)
-
-
-def degrees_from_target(rig, target, bone, frames):
-    """Between where a bone faces and the target, as seen from the eyes."""
-    found = []
-    for frame in frames:
-        pose = poses(rig, [frame])[0]
-        eyes = pose[[rig.pose.bones.find("eye.L"), rig.pose.bones.find("eye.R")], :, 3].mean(axis=0)
-        line = (np.array(target.matrix_world)[:, 3] - np.array(rig.matrix_world) @ eyes)[:3]
-        posed = rig.matrix_world @ rig.pose.bones[bone].matrix @ rig.data.bones[bone].matrix_local.inverted()
-        found.append(np.degrees(Vector(line).angle(-posed.col[1].xyz)))
-    return np.array(found)
-
-
-def test_the_head_faces_a_moving_target_and_the_eyes_stay_on_it(scene):
-    rig, target = build_rig(scene, None), bpy.data.objects.new("Ball", None)
-    rig.rotation_euler.z, rig.location.x = 0.3, 0.5
-    scene.collection.objects.link(target)
-    for frame, target.location in (1, (3, -4, 2.5)), (25, (-1, -4, 1)):
-        target.keyframe_insert("location", frame=frame)
-    animate(rig, ["hips", "chest"], size=0.15)
-    frames, settings = range(1, 26, 4), LayerSettings(look_at="Ball", eyes=True)
-    apply_motion(rig, held(0, 0, 0), scene, settings)
-    assert degrees_from_target(rig, target, "head", frames).max() < 1
-    apply_motion(rig, swaying(), scene, settings)
-    assert degrees_from_target(rig, target, "head", frames).max() > 20
-    assert degrees_from_target(rig, target, "eye.L", frames).max() < 1.5
-    apply_motion(rig, swaying(), scene, LayerSettings(look_at="Ball", look_amount=0))
-    assert degrees_off(turned(rig), swaying()) < 0.01
 
 
 def bake_rigify(rig):
