@@ -1,5 +1,6 @@
 """The scene to render: the shipped character or the user's, with a camera and lights where it has none."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -8,30 +9,40 @@ from mathutils import Matrix, Vector
 
 from kineme_backend.api.render_settings import RenderSettings
 from kineme_backend.core.errors import KinemeError
+from kineme_backend.core.files import PathLike
 from kineme_backend.retarget.settings import RigChoice
 
 from ..scene.armature import BLENDER_AXES, Neck, read_neck, set_chain
-from ..scene.character import add_camera, add_character, add_lights
+from ..scene.character import add_camera, add_character, add_group_camera, add_lights
 from ..scene.clock import set_frame_rate
-from ..scene.rig_files import open_rig
+from ..scene.layer import find_layer, mute_layer
+from ..scene.rig_files import empty_scene, open_rig
 from .preview import read_array, shown_meshes
 
 
 def set_stage(rig: RigChoice, settings: RenderSettings, fps: float) -> tuple[Any, Any]:
     """Replace the open file, and return the scene and its armature."""
-    if rig.path is None:
-        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-        scene = bpy.context.scene
+    if rig.shipped:
+        scene = empty_scene()
         scene.render.resolution_x, scene.render.resolution_y = settings.size
         scene.view_settings.view_transform = "Standard"
-        armature = add_character(scene)
+        armature = add_character(scene, rig.shipped)
     else:
-        scene, armature = open_rig(rig.path, rig.armature, fps)
-    # Nothing is saved, so a locked layer may give way to the take.
-    for track in armature.animation_data.nla_tracks if armature.animation_data else ():
-        track.lock = False
+        scene, armature = open_rig(str(rig.path), rig.armature, fps)
     if rig.head or rig.chest:
         set_chain(armature, rig.head or "", rig.chest or "")
+    prepare_scene(scene, [armature], settings, fps, rig.file)
+    return scene, armature
+
+
+def prepare_scene(
+    scene: Any, armatures: Sequence[Any], settings: RenderSettings, fps: float, source: PathLike | None
+) -> None:
+    """Make the scene, which came from the file `source`, ready to be keyed and rendered."""
+    # Nothing is saved, so a locked layer may give way to the take.
+    for data in filter(None, (armature.animation_data for armature in armatures)):
+        for track in data.nla_tracks:
+            track.lock = False
     # The file's own animation keeps its speed, and is sampled between its frames.
     if not bpy.data.actions:
         set_frame_rate(scene, fps)
@@ -41,21 +52,21 @@ def set_stage(rig: RigChoice, settings: RenderSettings, fps: float) -> tuple[Any
     _show_what_renders(scene)
     scene.frame_set(scene.frame_start)
     if next(shown_meshes(), None) is None:
-        raise KinemeError(
-            f"{rig.path}: has no mesh to render; use a file with the character's skin, or leave out --rig"
-        )
+        raise KinemeError(f"{source}: has no mesh to render; use a file with the character's skin, or leave out --rig")
 
+    armature = armatures[0]
     neck = read_neck(armature)
     head = _head(armature, neck)
     scene.camera = scene.camera or next((item for item in scene.objects if item.type == "CAMERA"), None)
-    if scene.camera is None:
+    if scene.camera is None and len(armatures) > 1:
+        add_group_camera(scene, [_head(each, read_neck(each)) for each in armatures])
+    elif scene.camera is None:
         add_camera(scene, scene.collection, *head)
         if neck.chest:
             _follow(scene.camera, armature, neck.chest.name)
     if not any(item.type == "LIGHT" and not item.hide_render for item in scene.objects) and not _lit_by_world(scene):
         add_lights(scene, scene.collection, *head)
         scene.view_settings.view_transform = "Standard"
-    return scene, armature
 
 
 def _show_what_renders(scene: Any) -> None:
@@ -100,7 +111,10 @@ def _head(armature: Any, neck: Neck) -> tuple[Vector, float, Matrix]:
 
 
 def _follow(camera: Any, armature: Any, bone: str) -> None:
-    """Keep a character who walks in the picture."""
+    """Keep a character who walks in the picture, by following a copy of it that our layer does not move."""
+    double = armature.copy()
+    if find_layer(double):
+        mute_layer(double)
     camera.location -= armature.matrix_world @ armature.pose.bones[bone].head
     following = camera.constraints.new("COPY_LOCATION")
-    following.target, following.subtarget, following.use_offset = armature, bone, True
+    following.target, following.subtarget, following.use_offset = double, bone, True

@@ -1,5 +1,6 @@
 """The shipped MakeHuman characters, and a camera and lights for any head."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -11,6 +12,8 @@ from kineme_backend.core.shipped import CHARACTER_FILES, asset_path
 CHARACTERS = tuple(CHARACTER_FILES)
 LENS_MM, SENSOR_MM, VIEW_HEADS = 85, 36, 2.8
 """The portrait's lens and sensor, and its shorter side in lengths from the base of the skull to the crown."""
+GROUP_LENS_MM, GROUP_HEADS = 50, {"above": 1.5, "below": 2.0, "beside": 1.7}
+"""A group's lens, and what its picture holds at least around the skulls, in the same lengths."""
 BACKDROP = (0.56, 0.6, 0.66)
 SUNS = {
     "Key": ((-0.6, -1, 0.65), 2.4, (1, 0.96, 0.9)),
@@ -60,6 +63,30 @@ def add_camera(scene: Any, collection: Any, skull: Vector, size: float, facing: 
     lens.shift_y = -0.07
     eyes = skull + facing @ Vector((0, -0.3 * size, 0.25 * size))
     scene.camera = _aimed(lens, collection, eyes, Vector((0, -distance, 0)), facing)
+
+
+def add_group_camera(scene: Any, heads: Sequence[tuple[Vector, float, Matrix]]) -> None:
+    """Frame several heads and shoulders, level, from the side that they face. Each head is as `add_camera` takes it."""
+    skulls, size = np.array([skull for skull, _, _ in heads]), max(size for _, size, _ in heads)
+    front = sum(np.array(facing)[:2] @ (0, -1, 0) for _, _, facing in heads)
+    if len(heads) == 2:
+        # Square to the line between the two, or one would hide the other.
+        square = (skulls[1] - skulls[0])[[1, 0]] * (1, -1)
+        front = square if square @ (front + np.array([0, -1e-3])) >= 0 else -square
+    facing = Matrix.Rotation(np.arctan2(front[0], -front[1]), 3, "Z")
+    places = skulls @ np.array(facing)
+    (left, near, bottom), (right, _, top) = places.min(axis=0), places.max(axis=0)
+    level = facing @ Vector(((left + right) / 2, near, (top + bottom) / 2 + 0.25 * size))
+    top, bottom = top + GROUP_HEADS["above"] * size, bottom - GROUP_HEADS["below"] * size
+    aspect = scene.render.resolution_x / scene.render.resolution_y
+    width = max((top - bottom) * aspect, right - left + 2 * GROUP_HEADS["beside"] * size)
+
+    lens, distance = bpy.data.cameras.new("Kineme Camera"), width * GROUP_LENS_MM / SENSOR_MM
+    lens.lens, lens.sensor_width, lens.sensor_fit = GROUP_LENS_MM, SENSOR_MM, "HORIZONTAL"
+    lens.clip_start, lens.clip_end, lens.display_size = distance / 10, distance * 100, size
+    # Of the height to spare, most goes to the bodies.
+    lens.shift_y = ((top + bottom) / 2 - 0.3 * (width / aspect - top + bottom) - level.z) / width
+    scene.camera = _aimed(lens, scene.collection, level, Vector((0, -distance, 0)), facing)
 
 
 def add_lights(scene: Any, collection: Any, skull: Vector, size: float, facing: Matrix) -> None:

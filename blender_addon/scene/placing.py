@@ -10,9 +10,9 @@ from .character import add_character, add_group_camera, add_lights
 
 APART_M = 0.66
 """From one character to the next."""
-TURNED_DEG = 36
+TURNED_DEG = 43
 """How far the outermost bodies turn from the camera toward the middle."""
-CHEAT = 0.42
+CHEAT = 0.38
 """Heads turn only this much of the way to each other, as actors' do before a camera, so that their faces show."""
 TOPS = ("Jumper", "Shirt")
 

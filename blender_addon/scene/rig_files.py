@@ -1,5 +1,6 @@
 """A rig's file opened, given a motion and written again. This replaces the session, so it is for a child process."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from kineme_backend.progress import log
 from kineme_backend.retarget.settings import LayerSettings, RigChoice
 
 from .armature import find_armature, is_mirrored, set_chain
-from .character import add_character
+from .character import CHARACTERS, add_character
 from .clips import DEFAULT_POSE, owners, stash_loose_actions, whole_frames
 from .clock import set_frame_rate
 from .evaluation import animated_range, refuse_stray_keys, stray_key
@@ -24,7 +25,7 @@ from .importing import SUFFIXES, blender_errors, import_file, loading
 from .layer import apply_motion, find_layer, last_frame
 
 
-def _empty_scene() -> Any:
+def empty_scene() -> Any:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     return bpy.context.scene
 
@@ -32,11 +33,13 @@ def _empty_scene() -> Any:
 def open_rig(path: PathLike, armature: str | None = None, rate_hz: float = 30) -> tuple[Any, Any]:
     """The scene and its character. No script in the file is run. `rate_hz` is for a file that has no frame rate."""
     path = Path(path)
+    if not path.suffix and not path.exists():
+        raise KinemeError(f"{path}: no such file, and the shipped characters are {' and '.join(CHARACTERS)}")
     with loading(path) as suffix:
         if suffix == ".blend":
             bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), use_scripts=False)
         else:
-            import_file(path, _empty_scene(), rate_hz)
+            import_file(path, empty_scene(), rate_hz)
     if bpy.context.mode.startswith("EDIT"):
         bpy.ops.object.mode_set(mode="OBJECT")
     scene = _scene_with(armature)
@@ -45,13 +48,19 @@ def open_rig(path: PathLike, armature: str | None = None, rate_hz: float = 30) -
     armatures = [item for item in scene.objects if item.type == "ARMATURE"]
     if not armatures and any(item.type == "ARMATURE" and item.library for item in bpy.data.objects):
         raise KinemeError(f"{path}: its character is only linked from another file; make a library override of it")
-    if armature and armature not in [item.name for item in armatures]:
-        names = ", ".join(repr(item.name) for item in armatures) or "none"
-        raise KinemeError(f"{path}: has no armature named {armature!r}; it has {names}")
+    if armature:
+        return scene, armature_named(scene, armature, path)
     with naming(path):
-        found = scene.objects[armature] if armature else find_armature(armatures, "--armature NAME")
-    found.data.pose_position = "POSE"
-    return scene, found
+        return scene, armature_named(scene, find_armature(armatures, "--armature NAME").name, path)
+
+
+def armature_named(scene: Any, name: str, path: PathLike) -> Any:
+    """The armature, out of its rest position."""
+    armatures = {item.name: item for item in scene.objects if item.type == "ARMATURE"}
+    if name not in armatures:
+        raise KinemeError(f"{path}: has no armature named {name!r}; it has {', '.join(map(repr, armatures)) or 'none'}")
+    armatures[name].data.pose_position = "POSE"
+    return armatures[name]
 
 
 def _scene_with(armature: str | None) -> Any:
@@ -66,40 +75,48 @@ def _scene_with(armature: str | None) -> Any:
 def apply_to_file(motion: HeadMotion, output: Path, rig: RigChoice, settings: LayerSettings, rate_hz: float) -> None:
     """The Blender half of `kineme_backend.api.applying.apply`."""
     is_blend = check_suffix(output, SUFFIXES, "a rig") == ".blend"
-    if rig.path is None:
-        scene = _empty_scene()
+    if rig.shipped:
+        scene = empty_scene()
         set_frame_rate(scene, rate_hz)
-        armature = add_character(scene, camera=is_blend, lights=is_blend)
+        armature = add_character(scene, rig.shipped, camera=is_blend, lights=is_blend)
     else:
-        scene, armature = open_rig(rig.path, rig.armature, rate_hz)
-    if is_mirrored(armature) and output.suffix.lower() in (".glb", ".gltf"):
-        raise KinemeError(f"{rig.path}: is mirrored, which Blender's glTF gets wrong; write .fbx or .blend")
+        scene, armature = open_rig(str(rig.path), rig.armature, rate_hz)
     if not is_blend:
-        with naming(rig.path):
-            refuse_stray_keys(owners(scene), scene)
-        stash_loose_actions(armature)
-    settings = replace(settings, start_frame=_fit_range(scene, armature, motion, settings.start_frame, is_blend))
+        prepare_export(scene, armature, output, rig.file)
+    settings = replace(settings, start_frame=fit_range(scene, [armature], motion, settings.start_frame, is_blend))
     with naming(rig.path):
         if rig.head or rig.chest:
             set_chain(armature, rig.head, rig.chest)
         apply_motion(armature, motion, scene, settings)
+    write_scene(scene, armature, output, rig.file)
+
+
+def prepare_export(scene: Any, armature: Any, output: Path, source: PathLike | None) -> None:
+    """Before a character of the file `source` is keyed for FBX or glTF."""
+    if is_mirrored(armature) and output.suffix.lower() in (".glb", ".gltf"):
+        raise KinemeError(f"{source}: is mirrored, which Blender's glTF gets wrong; write .fbx or .blend")
+    with naming(source):
+        refuse_stray_keys(owners(scene), scene)
+    stash_loose_actions(armature)
+
+
+def write_scene(scene: Any, armature: Any, output: Path, source: PathLike | None) -> None:
     losses = []
-    with whole_file(output, [rig.path]) as scratch, blender_errors(output, "cannot be written"):
-        if is_blend:
+    with whole_file(output, [source]) as scratch, blender_errors(output, "cannot be written"):
+        if output.suffix.lower() == ".blend":
             for owner in owners(scene):
                 owner.pop(DEFAULT_POSE, None)
             _save(scratch)
         else:
-            with naming(rig.path):
+            with naming(source):
                 losses = export_file(scratch, scene, armature)
     if losses:
         log.warning("%s: leaves out %s; a .blend would keep it all", output, "; ".join(losses))
 
 
-def _fit_range(scene: Any, armature: Any, motion: HeadMotion, start: int | None, is_blend: bool) -> int:
+def fit_range(scene: Any, armatures: Sequence[Any], motion: HeadMotion, start: int | None, is_blend: bool) -> int:
     """Make the scene's range cover the motion, and return the frame on which that starts."""
-    old = find_layer(armature)
-    animated = animated_range(owners(scene), [old.strip] if old else [])
+    animated = animated_range(owners(scene), [old.strip for old in map(find_layer, armatures) if old])
     if not (animated or is_blend):
         scene.frame_start = 0  # In FBX and glTF, a clip starts at time 0.
     start = scene.frame_start if start is None else start

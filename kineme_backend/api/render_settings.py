@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from ..core.options import FRAME_RATES, Option, Settings
-from ..retarget.settings import BODY, EXPRESSION, EYES
+from ..retarget.settings import BODY, EXPRESSION, EYES, LayerSettings
 
 ENGINES = ("preview", "workbench", "eevee", "cycles")
 MIN_SIDE, MAX_SIDE = 16, 8192
-GALLERY_SIZE = (240, 240)
+GALLERY_SIZE, CONVERSATION_SIZE = (240, 240), (960, 540)
 
 
 @dataclass(frozen=True)
@@ -37,3 +37,9 @@ class RenderSettings(Settings):
     ] = None
     body: Annotated[bool | None, BODY] = None
     expression: Annotated[bool, EXPRESSION] = True
+    look_at: Annotated[str | None, Option("The name of an object or a character that the head faces.")] = None
+
+    @property
+    def layer(self) -> LayerSettings:
+        """How the character is keyed."""
+        return LayerSettings(eyes=self.eyes, body=self.body, expression=self.expression, look_at=self.look_at)

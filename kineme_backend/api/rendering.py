@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from ..core.errors import KinemeError
 from ..core.files import PathLike
 from ..emotion.calibration import UNCERTAIN
 from ..formats.options import ReadOptions
+from ..media.timing import picture_times
 from ..media.writer import check_sound, written_path
 from ..model import Model, load_model
 from ..motion import HeadMotion
@@ -21,10 +23,13 @@ from ..parallel.blender_child import call_blender
 from ..retarget.settings import RigChoice
 from ..retarget.timing import smoothstep, usual_rate
 from ..spans import Span
+from ..synthesis.direction import Sound
+from .acting import with_expression
 from .analysis import analyze
 from .render_settings import GALLERY_SIZE, MAX_SIDE, RenderSettings
 
 MAX_FRAMES = 1_000_000
+SAME_TIME_S = 0.002
 GALLERY_HOLD_S, GALLERY_RETURN_S = 0.4, 0.7
 
 
@@ -52,6 +57,7 @@ class Shot:
     fps: float
     frames: int
     columns: int
+    sound_start_s: float = 0.0
 
 
 Source = Take | HeadMotion | PathLike
@@ -71,28 +77,55 @@ def render(
     """Write one take, or several side by side, as .mp4, .mov, .gif or, for NAME.png, frames in the folder NAME.
 
     Every take and the audio start with the first frame. `rig` is a .blend, .glb, .gltf or .fbx file that stands in
-    for the shipped character. `force` keeps no backup of another file at `output`.
+    for the shipped character, or the name of one. A shipped character's jaw follows the audio, unless the take has an
+    expression of its own. `force` keeps no backup of another file at `output`.
     """
     settings = settings or RenderSettings()
     sources = [takes] if isinstance(takes, Take | HeadMotion | str | os.PathLike) else list(takes)
     rig = rig if isinstance(rig, RigChoice) else RigChoice(rig)
     columns = _columns(len(sources), settings)
-    inputs = [path for path in (*sources, rig.path, audio, model) if isinstance(path, str | os.PathLike)]
+    inputs = [path for path in (*sources, rig.file, audio, model) if isinstance(path, str | os.PathLike)]
     refuse_overwrite(written_path(output), inputs)
     if audio is not None:
         check_sound(audio, output)
     read = [_take(source, reading, named=len(sources) > 1) for source in sources]
     fps = settings.fps or usual_rate(read[0].motion.rate_hz, highest=30)
     longest = max((take.motion for take in read), key=lambda motion: motion.duration_s)
+    frames, start_s = count_frames(longest, fps), _sound_start_s(read[0].motion, audio)
+    if audio is not None and settings.expression and may_be_shipped(rig):
+        read = [_speaking(take, Sound(audio, skip_s=start_s)) for take in read]
+    labelled = [_labelled(take, model) if settings.labels else replace(take, labels={}) for take in read]
+    shot = Shot(labelled, settings, fps, frames, columns, start_s)
+    with forcing(force):
+        call_blender("render.video:render_shot", shot, output, rig, audio)
+
+
+def count_frames(motion: HeadMotion, fps: float) -> int:
     # The slack keeps the last frame of a file whose times are rounded to milliseconds.
-    if (frames := int(longest.duration_s * fps + 0.05) + 1) > MAX_FRAMES:
+    if (frames := int(motion.duration_s * fps + 0.05) + 1) > MAX_FRAMES:
         raise KinemeError(
-            f"{longest.source.name}: lasts {longest.duration_s:.0f} s, which is over {MAX_FRAMES:,} frames; "
+            f"{motion.source.name}: lasts {motion.duration_s:.0f} s, which is over {MAX_FRAMES:,} frames; "
             "check that its times are seconds, or render a part"
         )
-    labelled = [_labelled(take, model) if settings.labels else replace(take, labels={}) for take in read]
-    with forcing(force):
-        call_blender("render.video:render_shot", Shot(labelled, settings, fps, frames, columns), output, rig, audio)
+    return frames
+
+
+def may_be_shipped(rig: RigChoice) -> bool:
+    """A .blend can hold a shipped character too."""
+    return rig.file is None or rig.file.suffix.lower() == ".blend"
+
+
+def _sound_start_s(motion: HeadMotion, audio: PathLike | None) -> float:
+    """0, unless the take begins with the first picture of the video that gives the sound, as its own track does."""
+    start_s = float(motion.times[0])
+    with suppress(KinemeError):
+        if audio and start_s > 0 and abs(picture_times(audio)[0] - start_s) < SAME_TIME_S:
+            return start_s
+    return 0.0
+
+
+def _speaking(take: Take, sound: Sound) -> Take:
+    return take if take.motion.expression is not None else replace(take, motion=with_expression(take.motion, [sound]))
 
 
 def render_gallery(

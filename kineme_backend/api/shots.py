@@ -1,25 +1,23 @@
 """One shot: a recorded or generated motion, written as motion, on a character, or as video."""
 
 from dataclasses import dataclass, replace
-from math import inf
 from pathlib import Path
 
-from ..core.errors import naming
+from ..cleaning import clean
 from ..core.options import check_suffix
 from ..formats.motions import read_for_character, read_motion, write_motion
 from ..formats.options import ReadOptions
 from ..media import writer
-from ..retarget.settings import LayerSettings, RigChoice
-from ..spans import Span, cropped
+from ..media.mixing import mixed
+from ..motion import HeadMotion
+from ..retarget.settings import RigChoice
 from ..synthesis.direction import Direction
-from ..synthesis.notes.kinds import Redo
-from ..synthesis.notes.parsing import parse_note
+from .accompanying import with_chest, with_eyes
+from .acting import act, with_expression
 from .applying import CHARACTER_OUTPUTS, apply
 from .clips import with_timeline
-from .generation import generate
 from .render_settings import RenderSettings
-from .rendering import Take, render
-from .revision import read_notes, revise
+from .rendering import Take, may_be_shipped, render
 
 MOTION_OUTPUTS = (".csv", ".bvh")
 OUTPUTS = (*MOTION_OUTPUTS, *CHARACTER_OUTPUTS, *writer.SUFFIXES)
@@ -29,7 +27,8 @@ OUTPUTS = (*MOTION_OUTPUTS, *CHARACTER_OUTPUTS, *writer.SUFFIXES)
 class Shot:
     """The output's suffix decides what is made. Without a `motion`, the direction is generated.
 
-    Either way the `notes` are applied, and the direction's sound is heard in a video from its first frame.
+    Either way the `notes` are applied, and the direction's sounds count from the first frame. The `picture` alone
+    says whether there are eyes and a chest.
     """
 
     output: Path
@@ -56,42 +55,40 @@ class Shot:
             self.motion,
             self.timeline,
             self.notes,
-            Path(self.rig.path) if self.rig.path else None,
+            self.rig.file,
             self.model,
             *self.direction.files,
         )
 
 
 def make_shot(shot: Shot) -> None:
-    suffix = shot.output.suffix.lower()
+    suffix, picture = shot.output.suffix.lower(), shot.picture
+    on_shipped = bool(shot.rig.shipped) and suffix not in MOTION_OUTPUTS
     direction = with_timeline(shot.direction, shot.timeline, shot.model)
-    notes = read_notes(shot.notes) if shot.notes else []
-    if shot.motion:
-        read = read_motion if suffix in MOTION_OUTPUTS else read_for_character
-        take = Take(read(shot.motion, shot.reading))
-        start_s = float(take.motion.times[0])
-        if notes:
-            direction = replace(direction, audio=tuple(replace(s, start_s=start_s) for s in direction.sounds))
-    else:
-        performance = generate(direction, shot.model)
-        acted = _acted(performance.emotions, notes)
-        take = Take(performance.motion, [replace(span, label=f"acting {span.label}") for span in acted])
-    if notes:
-        with naming(shot.notes):
-            take = replace(take, motion=revise(take.motion, notes, direction, shot.model))
+    direction = replace(direction, eyes=on_shipped if picture.eyes is None else picture.eyes, body=bool(picture.body))
+    read = read_motion if suffix in MOTION_OUTPUTS else read_for_character
+    motion, emotions = act(direction, read(shot.motion, shot.reading) if shot.motion else None, shot.notes, shot.model)
     if suffix in MOTION_OUTPUTS:
-        write_motion(take.motion.starting_at(0), shot.output)
-    elif suffix in CHARACTER_OUTPUTS:
-        apply(take.motion, shot.output, LayerSettings(eyes=shot.picture.eyes), rig=shot.rig, fps=shot.picture.fps)
-    else:
-        audio = shot.direction.sounds[0].path if shot.direction.audio and suffix in (".mp4", ".mov") else None
-        render(take, shot.output, shot.picture, rig=shot.rig, audio=audio, model=shot.model)
+        write_motion(_with_columns(motion, picture).starting_at(0), shot.output)
+        return
+    is_heard, sounds = suffix in writer.WITH_SOUND, direction.sounds
+    # A video keeps a take that was tracked from it in step with its sound, and moves the jaw itself.
+    is_plain = is_heard and len(sounds) == 1 and not sounds[0].start_s
+    jaw_follows = is_plain and shot.motion and direction.spoken
+    if picture.expression and may_be_shipped(shot.rig) and (emotions or sounds) and not jaw_follows:
+        motion = with_expression(clean(motion), direction.spoken, emotions)
+    if suffix in CHARACTER_OUTPUTS:
+        apply(motion, shot.output, picture.layer, rig=shot.rig, fps=picture.fps)
+        return
+    take = Take(motion, [replace(span, label=f"acting {span.label}") for span in emotions])
+    with mixed(sounds if is_heard and not is_plain else (), motion.duration_s + 1) as mix:
+        render(take, shot.output, picture, rig=shot.rig, audio=sounds[0].path if is_plain else mix, model=shot.model)
 
 
-def _acted(emotions: list[Span], notes: list[Span]) -> list[Span]:
-    """The directed emotions, with those of the redo notes in their place."""
-    for note in map(parse_note, notes):
-        if isinstance(note, Redo) and note.emotion:
-            before, after = cropped(emotions, -inf, note.start), cropped(emotions, note.end, inf)
-            emotions = [*before, Span(note.start, note.end, note.emotion), *after]
-    return emotions
+def _with_columns(motion: HeadMotion, picture: RenderSettings) -> HeadMotion:
+    """With the chest and the eyes where they are asked for, and without them where they are refused."""
+    if picture.body is not None:
+        motion = with_chest(motion) if picture.body else replace(motion, chest=None)
+    if picture.eyes is not None:
+        motion = with_eyes(motion) if picture.eyes else replace(motion, eyes=None, blink=None)
+    return motion

@@ -43,7 +43,7 @@ def command(
         Job(
             str(group[0]),
             partial(render, group, path, settings, rig=rig, audio=audio, model=model, reading=reading),
-            (*group, Path(rig.path) if rig.path else None, audio, model),
+            (*group, rig.file, audio, model),
             written_path(path),
         )
         for group, path in zip(groups, name_outputs(stems, output, format, "mp4"), strict=True)

@@ -21,6 +21,7 @@ from ..progress import log
 from .sound import read_sound
 
 SUFFIXES = (".mp4", ".mov", ".gif", ".png")
+WITH_SOUND = (".mp4", ".mov")
 SOUND_HZ = 48_000
 GIF_MAX_FPS = 50
 """Browsers slow down anything faster."""

@@ -98,9 +98,10 @@ def _parts(human: Human, design: Design) -> tuple[dict[str, Part], Part]:
     top, legs = clothes.clothes(human, skin, design)
     head, hands = clothes.uncovered(skin, clothes.hemmed(top))
     head = face.coloured(head.subdivided(lambda a, b: np.linalg.norm(a - b, axis=1) > 4.5), design)
+    head = face.at_rest(head, design)
     if design is WOMAN:
         head = hair.with_scalp(head)
-        own = {"Hair": hair.hair(human, head), "Jumper": clothes.hemmed(top)}
+        own = {"Hair": hair.hair(human, head), "Jumper": clothes.lined(top)}
     else:
         head = short_hair.with_beard(head, human)
         own = {"Hair": short_hair.hair(human, head), "Shirt": shirt.shirt(top)}

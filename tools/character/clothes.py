@@ -13,8 +13,6 @@ from .designs import Design
 from .makehuman import Human
 from .part import Part, linear, ramp, unit
 
-NECK_ROWS = 4
-"""The tights reach the jaw. Without this many rows of quads they have a crew neck."""
 PORTRAIT_MM = -240
 """Above this the jumper is seen from close by."""
 
@@ -65,7 +63,7 @@ def _levelled(part: Part, side: Array) -> Part:
 def clothes(human: Human, skin: Part, design: Design) -> tuple[Part, Part]:
     """The jumper without its hems, and what is worn below it."""
     suit = human.part("helper-tights", linear(design.colours["top"]), "Jumper")
-    for _ in range(NECK_ROWS):
+    for _ in range(design.neck_rows):
         suit = suit.only(~np.isin(suit.quads, highest_rim(suit)).any(axis=1))
     suit = _with_even_rims(suit)
     # Cloth bridges the body's hollows and hangs loose, except at its openings.
@@ -89,6 +87,13 @@ def hemmed(jumper: Part) -> Part:
     return Part.joined([jumper, *(_band(jumper, rim, 6, 2.6) for rim in jumper.rims())])
 
 
+def lined(jumper: Part) -> Part:
+    """Hemmed, and with an inside where one can look past the neck."""
+    lining = jumper.only(KDTree(jumper.points[highest_rim(jumper)]).query(jumper.centres)[0] < 100)
+    lining = replace(lining, points=lining.points - 0.5 * lining.normals, quads=lining.quads[:, ::-1])
+    return Part.joined([hemmed(jumper), lining])
+
+
 def uncovered(skin: Part, jumper: Part) -> tuple[Part, Part]:
     """The head and the hands, each reaching a little way under the jumper."""
     rims = [jumper.points[rim] for rim in jumper.rims()]
@@ -97,5 +102,5 @@ def uncovered(skin: Part, jumper: Part) -> tuple[Part, Part]:
     distance, nearest = KDTree(collar).query(centres)
     inward = unit(collar.mean(axis=0) + np.array([0, -30, 90]) - collar)[nearest]
     inside = ((centres - collar[nearest]) * inward).sum(axis=1) > 0.5 * distance
-    head = (distance < 22) | inside | (centres[:, 2] > -110)
+    head = (distance < 22) | inside | (centres[:, 2] > np.where(centres[:, 1] < 40, -135, -110))
     return skin.only(head & (centres[:, 2] > collar[:, 2].min() - 22)), skin.only(abs(centres[:, 0]) > cuff - 55)

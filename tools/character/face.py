@@ -41,6 +41,15 @@ def coloured(head: Part, design: Design) -> Part:
     return replace(head, colours=colours, materials=materials)
 
 
+def at_rest(head: Part, design: Design) -> Part:
+    """With the lips together and the lids where they belong. A blink still ends where it did."""
+    for name, weight in design.at_rest.items():
+        if name.startswith("eye"):
+            blink = "eyeBlinkLeft" if name.endswith("Left") else "eyeBlinkRight"
+            head = head.with_shape(blink, head.shape(blink) - weight * head.shape(name))
+    return head.showing(**design.at_rest)
+
+
 def depths(part: Part, x: Array, z: Array) -> Array:
     """The y at which a part is first met from the front; infinite where it is missed."""
     tree = BVHTree.FromPolygons(part.points.tolist(), part.quads.tolist())
@@ -73,7 +82,7 @@ def eyes(human: Human, head: Part, design: Design) -> tuple[Part, Part]:
     """Eyeballs on the eye bones, and the lashes and brows on the skin around them."""
     centre = human.joint("joint-l-eye")
     radius = 0.985 * np.linalg.norm(human.points[human.group("helper-l-eye")] - centre, axis=1).mean()
-    degrees = np.array([0, 9.5, 10.5, 15, 20.5, 23.5, 25, 33, 45, 60, 80, 105])
+    degrees = np.array([0, 9.5, 10.5, 15, 20.5, 23.5, 25, 33, 45, 60, 80, 105, 135])
     rings = _disc(unit(np.array([0.02, -1, 0.03])), degrees, 24)
     polar, up = degrees[:, None] + np.zeros(24), rings[..., 2]
     fibres = np.random.default_rng(1).uniform(0.8, 1.2, (24, 1))

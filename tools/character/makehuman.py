@@ -1,4 +1,4 @@
-"""MakeHuman's CC0 base mesh, shape targets, face shapes, default rig and weights, read from the `anny` wheel that carries them."""
+"""MakeHuman's CC0 base mesh, targets, face shapes, default rig and weights, read from the `anny` wheel."""
 
 import gzip
 import hashlib

@@ -13,17 +13,17 @@ from .part import Part, unit
 TURNS = {"clavicle": (0, 3, 0), "shoulder01": (0, 9, 0)}
 """Degrees about X, Y and Z, for the left side."""
 AIMS = {
-    "upperarm01": ("lowerarm01", (0.17, 0.07, -1)),
-    "lowerarm01": ("wrist", (0.1, -0.24, -1)),
+    "upperarm01": ("lowerarm01", (0.19, 0.07, -1)),
+    "lowerarm01": ("wrist", (0.13, -0.24, -1)),
     "wrist": ("finger3-1", (-0.02, -0.2, -1)),
     "upperleg01": ("foot", (0.012, -0.01, -1)),
 }
 """For each bone, a joint further down the limb and the direction in which it comes to lie."""
 PALM = (-1, 0.3, 0)
 """The way that the left palm faces: toward the thigh, and a little to the back."""
-CURLS = {2: (6, 14, 8), 3: (10, 19, 10), 4: (14, 23, 12), 5: (18, 25, 12)}
+CURLS = {2: (5, 10, 4), 3: (8, 13, 5), 4: (11, 16, 6), 5: (14, 18, 6)}
 """Degrees at each finger's three joints."""
-GATHERED = 0.65
+GATHERED = 0.9
 """How much of the fingers' spread is taken away."""
 
 

@@ -36,7 +36,7 @@ def _openness(part: Part, others: Part, points: Array) -> Array:
 def shaded(part: Part, others: Part, trim: bool) -> Part:
     """Darker where `others` hide the sky, and redder too, as light that has passed through skin is.
 
-    `trim` drops what no pose can bring into view, such as the eye sockets.
+    `trim` drops what no pose can bring into view, such as the scalp.
     """
     sharp = _openness(part, others, np.arange(len(part.points)))
     # A blink unfolds skin that lay in the lid's crease.
@@ -49,11 +49,13 @@ def shaded(part: Part, others: Part, trim: bool) -> Part:
     # Eyeballs turn under their lids, and would take a baked shadow with them.
     openness[part.quads[np.isin(part.materials, ("Eye", "Iris", "Pupil", "Glint"))]] = 1
     part = replace(part, colours=part.colours * (0.16 + 0.84 * openness) ** np.array([0.72, 0.95, 1.02]))
-    _, y, z = part.centres.T
+    x, y, z = part.centres.T
     inside = np.isin(part.materials, ("Skin", "Lips")) & (openness[part.quads].mean(axis=(1, 2)) < 0.15)
     part = replace(part, materials=np.where(inside & (abs(z + 70) < 27) & (y < 35), "Mouth", part.materials))
     near_light = part.blurred(sharp, 1)[part.quads].max(axis=(1, 2)) > 0
-    return part.only(near_light | (z < KEPT_BELOW_MM)) if trim else part
+    # An eye that turns can uncover the corners of its socket.
+    socket = np.linalg.norm([abs(x) - 29, y, z], axis=0) < 24
+    return part.only(near_light | socket | (z < KEPT_BELOW_MM)) if trim else part
 
 
 def material(prefix: str, name: str, colour: Array) -> Any:

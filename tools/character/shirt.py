@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from kineme_backend.core.arrays import Array
 
-from .clothes import hemmed, highest_rim
+from .clothes import highest_rim, lined
 from .face import depths
 from .part import Part, linear, ramp, unit
 
@@ -33,7 +33,7 @@ def _collar(cloth: Part) -> Part:
         return np.stack([np.interp(angles, around, values, period=2 * np.pi) for values in rim.T], axis=-1)
 
     foot, up = neckline(turn), np.array([0, 0, 1])
-    out, height = unit((foot - middle) * [1, 1, 0]), (24 - 17 * front**2)[:, None]
+    out, height = unit((foot - middle) * [1, 1, 0]), (19 - 13 * front**2)[:, None]
     fold = foot + height * up - 0.12 * height * out
     # The fall lies on the cloth, and spreads away from the opening.
     spread = neckline(turn - 0.42 * front**2 * np.sign(turn - np.pi))
@@ -64,4 +64,4 @@ def _front(cloth: Part) -> list[Part]:
 
 
 def shirt(cloth: Part) -> Part:
-    return Part.joined([hemmed(cloth), _collar(cloth), *_front(cloth)])
+    return Part.joined([lined(cloth), _collar(cloth), *_front(cloth)])

@@ -43,9 +43,14 @@ def with_beard(head: Part, human: Human) -> Part:
     scalp = ramp(above, -5, 3) * (1 - ear)
 
     x, y, z = (abs(head.points) * [1, 0, 0] + head.points * [0, 1, 1] - [0, 0, lips[:, 2].mean()]).T
-    edge = np.interp(x, [0, 18, 29, 38, 50, 60, 66, 70], [17, 16, 8, 4, 12, 28, 55, 90])
+    # The moustache's edge is drawn from the front, and the cheek's from the side.
+    moustache, cheek = (
+        np.interp(x, [0, 18, 30, 38], [18, 17, 9, 3]),
+        np.interp(y, [0, 20, 36, 46, 52], [0, 7, 22, 48, 100]),
+    )
+    edge = np.maximum(moustache, cheek)
     under_jaw = -56 + 0.5 * (y - 25).clip(0) + 0.006 * (y - 25).clip(0) ** 2
-    beard = ramp(z - edge, 4, -4) * ramp(z - under_jaw, -8, 6) * ramp(y, 76, 66) * (1 - ear)
+    beard = ramp(z - edge, 4 + 0.1 * edge, -4 - 0.1 * edge) * ramp(z - under_jaw, -8, 6) * ramp(y, 76, 66) * (1 - ear)
     beard *= ramp((x / (lips[:, 0].max() + 1)) ** 2 + ((z + 0.5) / (0.5 * np.ptp(lips[:, 2]))) ** 2, 0.85, 1.3)
     beard *= 1 - 0.6 * np.exp(-(((x - 16) / 11) ** 2) - ((z + 17) / 7) ** 2)
     beard *= np.random.default_rng(6).uniform(0.86, 0.93, len(beard))
