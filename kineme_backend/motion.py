@@ -162,7 +162,7 @@ class HeadMotion:
         return np.asarray(np.median(self.angles[self.present], axis=0))
 
     def with_neutral(self, pose: ArrayLike) -> "HeadMotion":
-        """Measured from `pose` (3,), as if the camera or sensor had been lined up with it. Only the head's zero moves."""
+        """Measured from `pose` (3,), as if the sensor had been lined up with it. The eyes and the chest are kept."""
         self.require_angles()
         angles, present = np.full_like(self.angles, np.nan), self.present
         zero = quat.from_angles(np.asarray(pose, float))
@@ -170,7 +170,7 @@ class HeadMotion:
         return replace(self, angles=angles)
 
     def flipped(self, axes: Iterable[str]) -> "HeadMotion":
-        """With the sign of the named axes reversed, in the eyes and the chest too. Yaw and roll give a mirror image."""
+        """With the named axes reversed, in the eyes and the chest too. Yaw and roll together give the mirror image."""
         names = set(axes)
         if unknown := names - set(AXES):
             raise KinemeError(f"cannot flip {', '.join(sorted(unknown))}: the axes are {', '.join(AXES)}")

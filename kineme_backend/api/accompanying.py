@@ -7,7 +7,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.files import PathLike
 from ..core.options import check_range
-from ..core.signals import smooth
+from ..core.signals import bridged, smooth
 from ..model import Model, load_model
 from ..motion import HeadMotion
 from ..synthesis.chest import Chest
@@ -15,12 +15,12 @@ from ..synthesis.eyes.blinks import blinks, closure, on_shifts
 from ..synthesis.eyes.fixations import leading
 from ..synthesis.eyes.geometry import LIMITS_DEG, carriage, eyes_for, facing, gaze_of, strain
 from ..synthesis.eyes.revision import redirected
-from ..synthesis.ticks import Ticks, count, widened
+from ..synthesis.ticks import Ticks, closed, count, widened
 
 NEAR_S = 3.0
 """What a change to the head means for the eyes and the chest is judged from the take within this time."""
-JOINED_S, EASE_S = 0.25, 0.3
-"""Changes that are twice this close count as one, and the chest's change fades in and out over this time."""
+JOINED_S, EASE_S = 0.5, 0.3
+"""Changes that are this close count as one, and the chest's change fades in and out over this time."""
 
 
 def chest_of(model: Model | PathLike | None = None) -> Chest:
@@ -69,16 +69,21 @@ def following(
     revised = replace(motion, angles=angles)
     if motion.chest is None and motion.eyes is None:
         return revised
-    # Missing samples compare as unchanged.
-    moved = np.abs(revised.angles - motion.angles) @ np.ones(3) > 0
+    known = np.isfinite(revised.angles @ np.ones(3))
+    moved = known & ~(np.abs(revised.angles - motion.angles) @ np.ones(3) == 0)
     if not moved.any():
         return revised
-    period_s = motion.end_s - motion.times.min() if loop and motion.duration_s else None
+    first_s, end_s = motion.times.min(), motion.times.max()
+    over_seam = (
+        loop and first_s < end_s and (np.minimum(motion.times - first_s, end_s - motion.times)[moved] < NEAR_S).any()
+    )
+    period_s = motion.end_s - first_s if over_seam else None
     ticks = Ticks.around(motion.times[moved | bool(period_s)], 0, period_s, NEAR_S)
-    rows = np.flatnonzero(ticks.holds(motion.times) & np.isfinite(motion.angles @ np.ones(3)))
-    old, new = motion[rows], revised[rows]
+    rows = np.flatnonzero(ticks.holds(motion.times) & known)
+    old = _filled(motion[rows])
+    new = replace(old, angles=revised.angles[rows])
     changed = _sampled(ticks, old.times, 1.0 * moved[rows, None])[:, 0] > 0.5
-    changed = ~widened(~widened(changed, JOINED_S, JOINED_S), JOINED_S, JOINED_S)
+    changed = closed(changed, JOINED_S)
     if old.chest is not None:
         new = replace(new, chest=old.chest + _chest_change(ticks, old, new, changed, chest_of(model)))
     if old.eyes is not None:
@@ -89,6 +94,15 @@ def following(
     for name, values in channels.items():
         values[rows] = getattr(new, name)
     return replace(revised, **channels)
+
+
+def _filled(motion: HeadMotion) -> HeadMotion:
+    """Wherever the head is missing, as in a gap that a `redo` fills, with every channel bridged."""
+    channels, present = {}, motion.present[:, None]
+    for name, values in () if present.all() else motion.channels.items():
+        columns = values.reshape(len(motion), -1)
+        channels[name] = np.where(present, columns, bridged(motion.times, columns)).reshape(values.shape)
+    return replace(motion, **channels)
 
 
 def _chest_change(ticks: Ticks, old: HeadMotion, new: HeadMotion, changed: Array, chest: Chest) -> Array:
@@ -140,14 +154,7 @@ def _sampled(ticks: Ticks, times: Array, degrees: Array) -> Array:
 
 
 def _bridged(times: Array, values: Array | None) -> Array | None:
-    """(n, k) with straight lines across the gaps, and 0 in a column that is never known."""
-    if values is None or np.isfinite(values).all():
-        return values
-    order, values = times.argsort(kind="stable"), np.array(values)
-    for column in values.T:
-        known, missing = order[np.isfinite(column[order])], ~np.isfinite(column)
-        column[missing] = np.interp(times[missing], times[known], column[known]) if len(known) else 0
-    return values
+    return None if values is None else bridged(times, values)
 
 
 def _without_gaps(values: Array, motion: HeadMotion) -> Array:

@@ -23,7 +23,7 @@ from ..formats.tables.rows import open_text
 from ..formats.tables.span_table import is_span_table
 from ..formats.tables.table import find_table
 from ..model import Model, load_model
-from ..motion import AXES, HeadMotion
+from ..motion import AXES, COLUMNS, HeadMotion
 from ..outputs.writing import whole_file
 from ..storage.archive import DOCUMENT
 from ..storage.keys import KINDS
@@ -78,7 +78,7 @@ def describe_motion(motion: HeadMotion) -> Facts:
     facts |= {"rate_hz": ordered.rate_hz, "start_s": float(ordered.times[0]), "length_s": ordered.duration_s}
     facts |= {"missing": int((~motion.present).sum()), "longest_gap_s": float(lengths_s.max(initial=0))}
     facts |= asdict(repairs)
-    for name, values in _curves(motion).items():
+    for name, values in (_curves(motion) | _further_curves(motion)).items():
         facts[name] = {"min": np.nanmin(values), "median": np.nanmedian(values), "max": np.nanmax(values)}
     return facts
 
@@ -87,6 +87,17 @@ def _curves(motion: HeadMotion) -> Facts:
     curves = dict(zip((f"{axis}_degrees" for axis in AXES), motion.angles.T, strict=True))
     if motion.position is not None:
         curves |= {"x_pixels": motion.position[:, 0], "y_pixels": motion.position[:, 1]}
+    return {name: values for name, values in curves.items() if np.isfinite(values).any()}
+
+
+def _further_curves(motion: HeadMotion) -> Facts:
+    """Those of the eyes, the blinks and the chest."""
+    curves = {
+        name + "_degrees" * (channel != "blink"): values
+        for channel, names in COLUMNS.items()
+        if channel in motion.channels
+        for name, values in zip(names, motion.channels[channel].reshape(len(motion), -1).T, strict=True)
+    }
     return {name: values for name, values in curves.items() if np.isfinite(values).any()}
 
 
@@ -99,6 +110,8 @@ def describe_model(model: Model) -> Facts:
     if "performer" in model.parts:
         facts["generates"] = list(model.hmms.emotions)
         facts |= {"style": model.performer.style} if model.performer.style else {}
+    if "chest" in model.parts:
+        facts["chest_sway_degrees"] = dict(zip(AXES, np.linalg.norm(model.chest.sizes, axis=0).tolist(), strict=True))
     if "recogniser" in model.parts:
         facts["recognises"] = list(model.recogniser.emotions)
         facts["recogniser"] = KINDS[type(model.recogniser.classifier or model.hmms)]

@@ -28,3 +28,14 @@ def smooth(values: Array, window: Array | float, ends: Ends = "edge") -> Array:
     """A moving mean. `window` holds its weights, or is the standard deviation in frames of Gaussian ones."""
     weights = window if isinstance(window, np.ndarray) else gaussian(window)
     return filtered(values, weights / weights.sum(), ends)
+
+
+def bridged(times: Array, values: Array) -> Array:
+    """(n, k) with straight lines across the missing values, and 0 in a column that has no others."""
+    if np.isfinite(values).all():
+        return values
+    order, values = times.argsort(kind="stable"), values.copy()
+    for column in values.T:
+        known, missing = order[np.isfinite(column[order])], ~np.isfinite(column)
+        column[missing] = np.interp(times[missing], times[known], column[known]) if len(known) else 0
+    return values

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..cleaning import in_order, with_holes_marked
 from ..core.errors import KinemeError
+from ..core.signals import bridged
 from ..motion import HeadMotion
 from ..progress import log
 from .limits import MAX_SAMPLES
@@ -18,7 +19,7 @@ MISSING = "PoseMissing"
 
 
 def write_bvh(motion: HeadMotion, path: Path) -> None:
-    """A bust in metres, Y up and facing +Z, whose head joint carries the whole rotation."""
+    """A bust in metres, Y up and facing +Z, whose head joint carries the whole rotation against the chest."""
     motion.require_angles()
     motion, step_s = _evenly_spaced(motion)
     present = motion.present
@@ -39,9 +40,12 @@ def write_bvh(motion: HeadMotion, path: Path) -> None:
     skeleton = joint(OWN_ROOT, "0 0 0", places, joint("Chest", "0 0.25 0", turns, head, *arms), flag, keyword="ROOT")
     held = np.maximum.accumulate(np.where(present, np.arange(len(motion)), present.argmax()))
     values = motion.angles[held][:, [1, 0, 2]] * [1, -1, 1] + 0.0
+    if motion.chest is not None:
+        values = np.c_[bridged(motion.times, motion.chest)[:, [1, 0, 2]] * [1, -1, 1] + 0.0, values]
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(f"HIERARCHY\n{skeleton}\nMOTION\nFrames: {len(motion)}\nFrame Time: {step_s:.12f}\n")
-        row = "0 " * 12 + "%.6f %.6f %.6f" + " 0" * 6 + (" %d 0 0\n" if flag else "\n")
+        chest = "0 0 0" if motion.chest is None else "%.6f %.6f %.6f"
+        row = "0 " * 6 + chest + " 0 0 0 %.6f %.6f %.6f" + " 0" * 6 + (" %d 0 0\n" if flag else "\n")
         write_rows(file, row, np.c_[values, ~present] if flag else values)
 
 
@@ -61,8 +65,9 @@ def _evenly_spaced(motion: HeadMotion) -> tuple[HeadMotion, float]:
     if np.diff(rows).all() and np.abs(grid[rows] - motion.times).max() < min(step_s / 4, 0.002):
         if motion.rate_hz < 8:
             return motion.at(grid), step_s
-        angles = np.full((len(grid), 3), np.nan)
-        angles[rows] = motion.angles
-        return HeadMotion(grid, angles), step_s
+        channels = {name: np.full((len(grid), *own.shape[1:]), np.nan) for name, own in motion.channels.items()}
+        for name, values in channels.items():
+            values[rows] = getattr(motion, name)
+        return HeadMotion(grid, **channels), step_s
     log.info("%s: BVH needs even steps, so the motion was resampled at %.5g Hz", motion.source.name, 1 / step_s)
     return with_holes_marked(motion).at(grid), step_s

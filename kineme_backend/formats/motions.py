@@ -12,7 +12,7 @@ from ..core.files import PathLike, reading
 from ..core.options import check_suffix
 from ..gltf import GLTF_SUFFIXES
 from ..media import VIDEO_SUFFIXES
-from ..motion import HeadMotion
+from ..motion import COLUMNS, HeadMotion
 from ..outputs.writing import forcing, refuse_overwrite, whole_file
 from ..progress import log, steps
 from .bvh_writer import write_bvh
@@ -137,6 +137,10 @@ def _without_markers(motion: HeadMotion) -> HeadMotion:
 def write_motion(motion: HeadMotion, path: PathLike, *, force: bool = False) -> None:
     """Write the format of the suffix, whole or not at all. `force` keeps no backup of another file at `path`."""
     suffix = check_suffix(path, WRITTEN_SUFFIXES, "motion")
+    held = {".csv": COLUMNS, ".bvh": ("chest",)}.get(suffix, ())
+    if lost := [name for name in COLUMNS if name in motion.channels and name not in held]:
+        note = "%s: leaves out the take's %s; write CSV to keep all, and `kineme apply` puts that on a character"
+        log.warning(note, path, ", ".join(lost))
     if suffix in BLENDER_SUFFIXES:
         from ..parallel.blender_child import call_blender
 

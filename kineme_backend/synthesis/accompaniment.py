@@ -15,6 +15,8 @@ from .generator.trajectory import Trajectory
 from .speech import Speech, during
 from .ticks import Ticks
 
+SWAY = np.array([0.6, 1.2, 1.0])
+"""For its speed, a generated head wanders less in pitch and more in yaw. These keep its chest in proportion."""
 TABLE_INTENSITY = 2.0
 """At which the eyes are as the emotion's row says. There are no recordings for them to start from at 1."""
 
@@ -39,14 +41,16 @@ class Accompaniment:
         same = np.array_equal(self.times, motion.times)
         head = self._on_ticks(motion.angles if same else within_limits(trajectory.angles(self.times)))
         speaking = self._during(trajectory.speaking)
-        swayed = chest.moved(ticks, head, speaking) if chest else None
+        turns, nods, tilts = map(self._gestures, (("turn",), ("nod", "shake"), ("tilt",)))
+        own = SWAY * (head - self._posture() - turns - nods - tilts)
+        swayed = chest.moved(ticks, head, own, speaking) if chest else None
         if swayed is not None:
             motion = replace(motion, chest=ticks.at(swayed, motion.times))
         if not trajectory.direction.eyes:
             return motion
-        turning = np.abs(self._gestures(("turn",))[:, 1]) > 3
-        situation = Situation(speaking, self._during(trajectory.hearing), turning, self._manner())
-        fixations = attend(ticks, facing(carriage(head - self._gestures(("nod", "shake")), swayed)), situation)
+        turning, nodding = np.abs(turns[:, 1]) > 3, nods.any(axis=1)
+        situation = Situation(speaking, self._during(trajectory.hearing), turning, nodding, self._manner())
+        fixations = attend(ticks, facing(carriage(head - nods, swayed)), situation)
         return replace(
             motion,
             eyes=fixations.eyes(motion.times, carriage(motion.angles, motion.chest)),
@@ -69,6 +73,13 @@ class Accompaniment:
         cued = zip(self.trajectory.direction.gestures, self.trajectory.gestures, strict=True)
         moves = [move for gesture, move in cued if gesture.kind.startswith(kinds)]
         return self._on_ticks(self.trajectory._moved(moves, self.times))
+
+    def _posture(self) -> Array:
+        """(ticks, 3) degrees in which the emotion holds the head."""
+        schedule, tracks = self.trajectory.schedule, self.trajectory.tracks
+        hmms = (tracks[stretch.mix].hmm for stretch in schedule.stretches)
+        postures = schedule.blend([hmm.occupancy @ hmm.postures for hmm in hmms], self.times)
+        return self._on_ticks(postures * self.trajectory.direction.amount)
 
     def _manner(self) -> Array:
         schedule = self.trajectory.schedule

@@ -12,6 +12,7 @@ from zlib import crc32
 import numpy as np
 
 from ..core.arrays import Array
+from ..core.signals import filtered, gaussian
 from .curves import spline
 
 RATE_HZ = 30
@@ -82,6 +83,13 @@ class Ticks:
             bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
         return np.asarray((bits >> np.uint64(11)).astype(np.int64) / 2**53)
 
+    def noise(self, stream: str, width_s: float, columns: int) -> Array:
+        """(ticks, columns) with a spread of 1, smoothed by a Gaussian of this width."""
+        weights = gaussian(width_s * RATE_HZ)
+        noise = filtered(self.draws(stream, columns).T - 0.5, weights * np.sqrt(12 / (weights @ weights)))
+        # What is slower than a short loop would be an offset that never changes.
+        return noise * min(1, self.period_s / (4 * width_s)) if self.period_s else noise
+
     def events(self, stream: str, rates_hz: Array | float) -> Array:
         """(ticks,) whether something that has this rate happens.
 
@@ -127,6 +135,16 @@ def widened(mask: Array, before_s: float, after_s: float) -> Array:
     return np.asarray(
         totals.take(rows + count(before_s) + 1, mode="clip") > totals.take(rows - count(after_s), mode="clip")
     )
+
+
+def closed(mask: Array, seconds: float) -> Array:
+    """(ticks,) without the gaps that are shorter than this."""
+    return ~widened(~widened(mask, seconds / 2, seconds / 2), seconds / 2, seconds / 2)
+
+
+def steadied(mask: Array, seconds: float) -> Array:
+    """(ticks,) without the gaps, and then the runs, that are shorter than this."""
+    return ~closed(~closed(mask, seconds), seconds)
 
 
 def beginnings(mask: Array) -> Array:

@@ -8,10 +8,11 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.errors import KinemeError
 from ...core.rotations import normalised
-from ...motion import AXES, HeadMotion
+from ...motion import AXES, COLUMNS, HeadMotion
 from ..axes import angles_of, direction, from_euler, subject_axes
 from ..openface import POSE
 from ..options import ReadOptions
+from .further import further_columns, with_further
 from .rows import write_rows
 from .samples import OWN_UNITS, Samples
 from .table import Table, key_named
@@ -77,7 +78,9 @@ def read_motion_table(table: Table, options: ReadOptions) -> HeadMotion:
     columns = {role: table.find(chosen[role]) for role in wanted if role in chosen}
     if "time" in columns and not options.rate_hz:
         columns.pop("frame", None)
-    samples = Samples.read(table, columns, options)
+    further = further_columns(table, columns.values())
+    table.rows.spare = further.values()
+    samples = Samples.read(table, columns, options, further)
     for role in *roles, *TRACK * tracked:
         samples.values[role][_lost(samples)] = np.nan
     if "face" in samples.values:
@@ -88,7 +91,7 @@ def read_motion_table(table: Table, options: ReadOptions) -> HeadMotion:
     own = all(chosen.get(role) == role for role in ("time", *AXES)) and roles == AXES
     angles = _from_quaternions(samples) if roles == QUATERNION else _from_euler(samples, roles)
     format = "Kineme CSV" if own else "table of quaternions" if roles == QUATERNION else "table of Euler angles"
-    return samples.motion(format, angles, position)
+    return with_further(samples.motion(format, angles, position), samples)
 
 
 def _lost(samples: Samples) -> Array:
@@ -130,6 +133,7 @@ def write_motion_table(motion: HeadMotion, path: Path) -> None:
     groups = {
         "time": motion.times,
         ",".join(AXES): motion.angles if motion.has_angles or motion.position is None else None,
+        **{",".join(names): getattr(motion, channel) for channel, names in COLUMNS.items()},
         ",".join(TRACK): motion.position,
         "confidence": motion.confidence,
         OWN_UNITS: np.ones(len(motion)) if _needs_units(motion) else None,

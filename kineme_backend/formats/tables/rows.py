@@ -64,6 +64,7 @@ class Rows:
     clocks: the columns that rise from row to row, and whether each counts frames or milliseconds. In those, `1,500`
         may well be a whole number.
     flags: the columns that may say true or false, and in which other words are missing values.
+    spare: the columns that a row may leave off its end, as if they were not read.
     """
 
     file: TextIO
@@ -74,6 +75,7 @@ class Rows:
     keep_empty: bool = False
     clocks: Mapping[int, bool] = field(default_factory=dict)
     flags: Collection[int] = ()
+    spare: Collection[int] = ()
 
     def fail(self, line: int, problem: str) -> KinemeError:
         return KinemeError(f"{self.file.name}, line {line}: {problem}")
@@ -182,7 +184,10 @@ class Rows:
 
     def _one_by_one(self, block: str, columns: Sequence[int], last: bool) -> Array:
         lines = block.removesuffix("\n").split("\n")
-        rows = self._whole(list(self.cells(self._above_footer(lines) if last else lines)), max(columns) + 1, last)
+        used = max(column for column in columns if column not in self.spare) + 1
+        rows = self._whole(list(self.cells(self._above_footer(lines) if last else lines)), used, last)
+        for _, cells in rows:
+            cells += [""] * (len(self.names) - len(cells))
         texts = [[cells[column] for _, cells in rows] for column in columns]
         commas = any("," in "".join(own) for own in texts)
         plain = [own for own in texts if not may_be_thousands(own)]

@@ -32,7 +32,7 @@ class Samples:
 
     @classmethod
     def read(cls, table: Table, columns: Columns, options: ReadOptions, hints: Columns | None = None) -> "Samples":
-        """`hints` are further columns that help to read the others, and may be empty."""
+        """`hints` are further columns, such as those that help to read the others. They may be empty, or hold words."""
         found = {role: column for role, column in {**columns, **(hints or {})}.items() if column is not None}
         optional = {*_OPTIONAL, *(hints or ())}
         # Where rows are the clock, a row of empty cells is a missing sample and not a spreadsheet's spacing.

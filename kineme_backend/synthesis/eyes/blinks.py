@@ -3,17 +3,19 @@
 import numpy as np
 
 from ...core.arrays import Array
-from ..ticks import Ticks, widened
+from ..ticks import Ticks, count, widened
 from .fixations import Fixations
 
-RESTING_HZ = 13 / 60
+RESTING_HZ = 14 / 60
 """Those that come with large shifts of gaze are added to this."""
-SHIFT_DEG, SHIFT_CHANCE = (15.0, 33.0), (0.0, 0.97)
+SHIFT_DEG, SHIFT_CHANCE = (20.0, 33.0), (0.0, 0.97)
 """The chance that a shift of gaze carries a blink, by its size."""
 CLOSING_S, SHUT_S, OPENING_S = 0.075, 0.05, (0.14, 0.21)
 """The lids stay shut for longer than a frame at 24 fps, so that some frame shows it."""
 APART_S = 0.45
-DOUBLE_CHANCE = 0.06
+DOUBLE_CHANCE, DOUBLE_S = 0.06, 0.5
+SHORTEST_LOOP_S = 2.0
+"""In a shorter loop, even one blink a lap would be too many."""
 
 
 def on_shifts(fixations: Fixations) -> Array:
@@ -29,7 +31,8 @@ def blinks(fixations: Fixations, rates_hz: Array | float = RESTING_HZ) -> Array:
     ticks, evoked = fixations.ticks, on_shifts(fixations)
     pace, twice = ticks.draws("blink pace", 2)
     own = ticks.events("blinks", rates_hz * (0.4 + 1.2 * pace))
-    own |= np.roll(own & (twice < DOUBLE_CHANCE), 15)
+    own |= np.roll(own & (twice < DOUBLE_CHANCE), count(DOUBLE_S))
+    own &= (ticks.period_s or np.inf) >= SHORTEST_LOOP_S
     return np.asarray(evoked | _apart(own & ~widened(evoked, 1.0, 1.5)))
 
 

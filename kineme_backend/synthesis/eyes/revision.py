@@ -8,8 +8,8 @@ from .fixations import SHORTEST_S, Fixations, saccades, without_nods
 
 LASTING_S = 0.8
 """A change that is undone within this time, as by each stroke of a nod, does not take the gaze along."""
-LEAVING_DEG, FURTHER_DEG = 11.0, 7.0
-"""The gaze goes with a head that now faces this far from it, and this much further than it did."""
+LEAVING_DEG, FURTHER_DEG, TURNED_DEG = 10.0, 7.0, 18.0
+"""The gaze goes with a head that now faces this far from it, if that is this much further or it is turned this far."""
 LEAD_S = 0.3
 SHIFTS_HZ, SHIFT_DEG = 0.9, 2.5
 
@@ -26,7 +26,7 @@ def redirected(ticks: Ticks, gaze: Array, faced: Array, change: Array, changed: 
     rows, aims = saccades(ticks, new, SHIFTS_HZ, beginnings(~allowed))
     distance, was = (np.hypot(*((head - gaze + 180) % 360 - 180)[aims].T) for head in (new, old))
     taken = allowed.take(rows + count(SHORTEST_S), mode="clip") & (distance > LEAVING_DEG)
-    taken &= distance > was + FURTHER_DEG
+    taken &= (distance > was + FURTHER_DEG) | (np.hypot(*(new - old)[aims].T) > TURNED_DEG)
     targets = new[aims] + SHIFT_DEG * (ticks.draws("fixations", 2)[:, rows].T - 0.5)
     return Fixations(ticks, rows, np.where(taken[:, None], targets, gaze[rows])), taken
 

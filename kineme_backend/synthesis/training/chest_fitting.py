@@ -1,9 +1,10 @@
 """Learning how the chest moves with the head.
 
-Only differences of the chest's angles are used, so its zero, and a mean that was taken out of each clip, do no harm.
+Only changes of the angles are used, so their zero, and a mean that was taken out of each clip, do no harm.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -12,13 +13,14 @@ from scipy.optimize import nnls
 from ...cleaning import pieces
 from ...core.arrays import Array, runs
 from ...motion import HeadMotion
-from ..chest import BANDS_S, REACH_S, Chest, activity, steps_of
+from ..chest import BANDS_S, REACH_S, Chest, activity, leaning, steps_of
 from ..ticks import RATE_HZ, count
 
 LEAST_S = 30.0
 """Of takes with a chest that moves."""
-RIDGE = 0.01
-LAGS = (2, 3, 4, 6, 9, 13, 20, 30, 45, 65, 90, 120)
+RIDGE, QUICK = 0.01, 4
+"""The response is fitted to the changes over this many ticks."""
+LAGS = (2, 3, 4, 6, 9, 13, 20, 30, 45, 65, 90)
 """Ticks over which the sway's changes are compared with the recorded ones."""
 MIRROR = np.array([1, -1, -1])
 
@@ -31,17 +33,14 @@ def fit_chest(motions: Sequence[HeadMotion]) -> Chest | None:
     pairs = pairs_of(motions)
     if sum(len(head) for head, _ in pairs) < count(LEAST_S):
         return None
-    response = _response(pairs + [(head * MIRROR, chest * MIRROR) for head, chest in pairs])
-    linear = Chest(response, np.zeros((len(BANDS_S), 3)), np.zeros(len(BANDS_S)), np.eye(3))
-    sways = [chest - linear.responding(head) for head, chest in pairs]
-    activities = [activity(head) for head, _ in pairs]
-    exponents = np.array([_exponent(sways, [own[band] for own in activities], s) for band, s in enumerate(BANDS_S)])
-    powers = [own ** (2 * exponents[:, None, None]) for own in activities]
+    linear = _linear(pairs + [(head * MIRROR, chest * MIRROR) for head, chest in pairs])
+    sways = [chest - linear.responding(head) - linear.balance * leaning(head) for head, chest in pairs]
+    powers = [np.array([activity(head, width_s) ** 2 for width_s in BANDS_S]) for head, _ in pairs]
     steps = np.vstack([np.diff(sway, axis=0) for sway in sways])
     moments = steps.T @ steps * (np.outer(MIRROR, MIRROR) > 0)
     moments += 1e-6 * moments.trace() * np.eye(3)
     mixing = np.linalg.cholesky(moments / np.sqrt(np.outer(moments.diagonal(), moments.diagonal()))).T
-    return Chest(response, _sizes(sways, powers), exponents, mixing)
+    return replace(linear, sizes=_sizes(sways, powers), mixing=mixing)
 
 
 def pairs_of(motions: Sequence[HeadMotion]) -> list[Pair]:
@@ -51,25 +50,30 @@ def pairs_of(motions: Sequence[HeadMotion]) -> list[Pair]:
         even = piece.resample(RATE_HZ)
         chest = np.unwrap(np.nan_to_num(np.asarray(even.chest)), period=360, axis=0)
         for first, last in zip(*runs(np.isfinite(np.asarray(even.chest)).all(axis=1)), strict=True):
-            pair = even.angles[first:last], chest[first:last]
+            pair = even.angles[first:last] - np.median(even.angles, axis=0), chest[first:last]
             if last - first >= RATE_HZ and all(np.ptp(angles, axis=0).max() > 0.01 for angles in pair):
                 pairs.append(pair)
     return pairs
 
 
-def _response(pairs: list[Pair]) -> Array:
-    """Ridge regression on both sides' steps, with a prior that fades toward the ends of the filter."""
+def _linear(pairs: list[Pair]) -> Chest:
+    """Without sway. The balance comes from changes over a second, and the response from quick ones in what is left.
+
+    The response is a ridge regression, with a prior that fades toward the ends of the filter.
+    """
+    leans, chests = (_changes(side, RATE_HZ - 1) for side in ([leaning(h) for h, _ in pairs], [c for _, c in pairs]))
+    balance = np.clip((leans * chests).sum(axis=0) / ((leans**2).sum(axis=0) + 1), -1, 1)
     reach = count(REACH_S)
     prior = np.tile(np.hanning(2 * reach + 3)[1:-1], 3)
     moments, products = np.zeros((len(prior), len(prior))), np.zeros((len(prior), 3))
     for head, chest in pairs:
         steps = np.pad(steps_of(head), ((reach, reach), (0, 0)))
         windows = sliding_window_view(steps, 2 * reach + 1, axis=0).reshape(len(head), -1)
-        inputs = (windows[4:] - windows[:-4]) * prior
+        inputs = _changes([windows], QUICK) * prior
         moments += inputs.T @ inputs
-        products += inputs.T @ (chest[4:] - chest[:-4])
+        products += inputs.T @ _changes([chest - balance * leaning(head)], QUICK)
     weights = np.linalg.solve(moments + RIDGE * moments.diagonal().max() * np.eye(len(prior)), products)
-    return np.asarray((weights.T * prior).reshape(3, 3, -1))
+    return Chest((weights.T * prior).reshape(3, 3, -1), balance, np.zeros((len(BANDS_S), 3)), np.eye(3))
 
 
 def _changes(sways: list[Array], lag: int) -> Array:
@@ -79,14 +83,6 @@ def _changes(sways: list[Array], lag: int) -> Array:
 def _amid(series: list[Array], lag: int) -> Array:
     """The mean of the values at both ends of each of `_changes`."""
     return np.concatenate([own[..., lag:, :] + own[..., :-lag, :] for own in series], axis=-2) / 2
-
-
-def _exponent(sways: list[Array], activities: list[Array], width_s: float) -> float:
-    """The slope, in logarithms, of the sway's changes over a band's own time against the head's activity."""
-    lag = min(count(2 * width_s), max(map(len, sways)) // 2)
-    sizes, levels = np.log(np.abs(_changes(sways, lag)) + 1e-3), np.log(_amid(activities, lag) + 0.01)
-    sizes, levels = sizes - sizes.mean(axis=0), levels - levels.mean(axis=0)
-    return float(np.clip((sizes * levels).sum() / ((levels**2).sum() + 1e-9), 0, 1))
 
 
 def _sizes(sways: list[Array], powers: list[Array]) -> Array:
