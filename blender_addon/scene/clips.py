@@ -205,6 +205,8 @@ class Clips:
         self._owners = owners(scene)
         for owner in self._owners:
             owner.animation_data.use_tweak_mode = False
+        data = [owner.animation_data for owner in self._owners]
+        self.only_ours = not any(curves.playing(own) or not all(map(stack.is_ours, _seen_strips(own))) for own in data)
         first = Clip(_first_name(armature), {}, scene.frame_start, scene.frame_end)
         self.all = [first, *_stashed_clips(sorted(self._owners, key=lambda owner: owner != armature))]
         for clip in self.all[1:]:

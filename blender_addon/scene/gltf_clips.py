@@ -15,6 +15,7 @@ from mathutils import Matrix
 from kineme_backend.core import rotations as quat
 from kineme_backend.core.arrays import Array
 from kineme_backend.gltf.accessors import FLOAT
+from kineme_backend.gltf.clips import OURS
 from kineme_backend.gltf.document import Document, Json
 from kineme_backend.gltf.nodes import Nodes, Transform, to_xyzw
 
@@ -67,6 +68,8 @@ def add_clips(document: Document, scene: Any, clips: Clips) -> None:
         _animation(document, content, name, times, {channel: channels[channel] for channel in moved})
         for name, times, channels in sampled
     ]
+    if clips.only_ours:
+        document.json["animations"][0]["extras"] = {OURS: True}
     view = {**document.append(bytes(content)), "byteLength": len(content)}
     document.json["bufferViews"] = [*document.all("bufferViews"), view]
 

@@ -50,9 +50,11 @@ def choose_body(clips: list[Clip], character: Character, wanted: str | None, rep
 
 
 def _without_head(clip: Clip, character: Character) -> Clip:
-    """Without the keys of the neck, the eyes and the lids, and with open eyes where shapes close them."""
+    """Without the keys of the neck, the eyes and the blinks, or without all movement if that is all ours."""
     bones = *character.chain.bones, *character.chain.eyes, *(lid.name for lid in read_lids(character, True))
-    dropped, blinks = {(character.armature.node(bone), "rotation") for bone in bones}, read_blinks(character)
+    head, blinks = {character.armature.node(name) for name in bones}, read_blinks(character)
+    if clip.is_ours:
+        clip = replace(clip, channels=tuple(own for own in clip.channels if own.curve.is_constant))
 
     def opened(channel: Channel) -> Channel:
         node, path = channel.target
@@ -62,7 +64,7 @@ def _without_head(clip: Clip, character: Character) -> Clip:
         kept = [shape not in blinks[node] for shape in range(curve.values.shape[1])]
         return replace(channel, keys=replace(curve, values=curve.values * kept))
 
-    return replace(clip, channels=tuple(opened(channel) for channel in clip.channels if channel.target not in dropped))
+    return replace(clip, channels=tuple(opened(own) for own in clip.channels if own.target[0] not in head))
 
 
 def _before_turning(clip: Clip, named: dict[str, Clip], character: Character) -> Body:

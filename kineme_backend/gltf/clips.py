@@ -17,8 +17,8 @@ from .curves import JUMP_S, Curve
 from .document import Json
 from .names import unique
 
-RECORD = "kineme"
-"""The key of our record in a clip's `extras`."""
+RECORD, OURS = "kineme", "kineme_only"
+"""The keys in a clip's `extras` of our record, and of the mark on a clip from Blender in which only our layer moves."""
 SPLINE_RATE_HZ = 60
 _POINTER = re.compile(r"/nodes/(\d+)/(translation|rotation|scale)")
 
@@ -74,6 +74,7 @@ class Clip:
     channels: tuple[Channel, ...] = ()
     record: Record | None = None
     index: int = -1
+    is_ours: bool = False
 
     @cached_property
     def by_target(self) -> dict[tuple[int | None, str], Channel]:
@@ -137,13 +138,17 @@ def read_clips(accessors: Accessors) -> list[Clip]:
     unnamed = (f"Anim_{number}" for number in count())
     names = unique(str(animation.get("name") or next(unnamed)) for animation in animations)
     return [
-        Clip(name, _channels(accessors, animation), _record(animation), index)
+        Clip(name, _channels(accessors, animation), _record(animation), index, _is_ours(animation))
         for index, (name, animation) in enumerate(zip(names, animations, strict=True))
     ]
 
 
 def _channels(accessors: Accessors, animation: Json) -> tuple[Channel, ...]:
     return tuple(Channel(accessors, entry, animation["samplers"][entry["sampler"]]) for entry in animation["channels"])
+
+
+def _is_ours(animation: Json) -> bool:
+    return isinstance(extras := animation.get("extras"), dict) and OURS in extras
 
 
 def _record(animation: Json) -> Record | None:

@@ -12,6 +12,7 @@ from kineme_blender.scene.layer import apply_motion, mute_layer, refresh_layer, 
 from kineme_blender.scene.rig_files import apply_to_file, open_rig
 from kineme_blender.scene.shapes import shape_action
 
+from kineme_backend.api.applying import apply
 from kineme_backend.core.errors import KinemeError
 from kineme_backend.motion import EXPRESSION_SHAPES, HeadMotion
 from kineme_backend.retarget.settings import LayerSettings, RigChoice
@@ -28,6 +29,7 @@ from tests.blender_addon.scene.rigs import (
     swaying,
     turned,
 )
+from tests.gltf.figures import File
 from tests.rotations import facing, to_angles, to_rotation
 
 BLINKS = ("eyeBlinkLeft", "eyeBlinkRight")
@@ -216,6 +218,15 @@ def test_eyes_blinks_and_chest_survive_export(scene, tmp_path, suffix):
     assert shape_values(face, "eyeBlinkRight", frames) == pytest.approx(lively().blink, abs=0.01)
     assert facing(turned(rig, "eye.L", "head", frames)) == pytest.approx(lively().eyes, abs=0.1)
     assert to_angles(turned(rig, "chest", "hips", frames)) == pytest.approx(lively().chest, abs=0.1)
+
+
+def test_an_exported_character_takes_another_motion_in_place_of_the_first(scene, tmp_path):
+    skin(build_rig(scene), BLINKS)
+    apply_to_file(lively(), tmp_path / "one.glb", RigChoice(save(tmp_path / "rig.blend")), LayerSettings(), 24)
+    apply(swaying(), tmp_path / "two.glb", rig=tmp_path / "one.glb")
+    played = File.load(tmp_path / "two.glb")
+    assert not np.ptp(played.world("chest", "Kineme.001", np.arange(25) / 24), axis=0).any()
+    assert all(path != "weights" for _, path in played.play("Kineme.001", [0.0]))
 
 
 @pytest.mark.parametrize(
