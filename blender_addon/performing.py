@@ -60,7 +60,7 @@ def _body(controls: Any) -> bool | None:
     return None if unset else getattr(controls, "body", None)
 
 
-def to_generate(controls: Any, armature: bpy.types.Object) -> dict[str, bool]:
+def to_generate(controls: Any, armature: bpy.types.Object) -> dict[str, Any]:
     """The parts of a `Direction` that say what moves. A take has them even if they are off, for when they go on."""
     return {"eyes": True, "body": True, "expression": is_shipped(armature)}
 

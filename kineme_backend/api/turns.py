@@ -70,7 +70,8 @@ def _turns(played: Played, seconds: bytes, weights: bytes, look: bytes | None, r
 @lru_cache(maxsize=2)
 def _shown(played: Played) -> tuple[HeadMotion, float]:
     """The take with all that is shown and no more, and the factor that its chest still needs."""
-    motion = replace(played.motion, expression=None, **{} if played.eyes else {"eyes": None, "blink": None})
+    motion = replace(played.motion, expression=None)
+    motion = motion if played.eyes else replace(motion, eyes=None, blink=None)
     if motion.eyes is not None:
         return completed(motion, True, played.chest_amount > 0), played.chest_amount
     # Eyes that follow from the head follow from the chest as it is shown.

@@ -8,7 +8,7 @@ from ..core.arrays import Array
 from ..retarget.face import AT_REST, FaceBone, find_blinks, find_lids, rig_lids
 from . import vrm
 from .character import Character
-from .clips import Clip
+from .clips import Channel, Clip
 from .curves import Curve
 from .document import Json
 from .nodes import Nodes
@@ -54,13 +54,14 @@ def default_weights(nodes: Nodes, node: int) -> Array:
     """(shapes,) while no clip plays."""
     entry = nodes.document.item("nodes", node)
     mesh = nodes.document.item("meshes", entry["mesh"]) if "mesh" in entry else {}
-    count = len(next(iter(mesh.get("primitives", ())), {}).get("targets", ()))
+    count = max((len(primitive.get("targets", ())) for primitive in mesh.get("primitives", ())), default=0)
     return np.resize(np.array(entry.get("weights") or mesh.get("weights") or [0], float), count)
 
 
 def is_animated(character: Character, clip: Clip, bones: Sequence[FaceBone], blinks: Blinks) -> bool:
     """Whether the clip moves any of these. Exporters put level keys on all bones and shapes."""
     nodes = [character.armature.node(bone.name) for bone in bones]
+    keyed: list[tuple[Channel | None, slice | list[int]]]
     keyed = [(clip.by_target.get((node, path)), slice(None)) for node in nodes for path in ("rotation", "translation")]
     keyed += [(clip.by_target.get((node, "weights")), list(shapes)) for node, shapes in blinks.items()]
     return any(np.ptp(own.curve.values[:, which], axis=0).max() > AT_REST for own, which in keyed if own)

@@ -74,9 +74,9 @@ class FaceBone:
 @lru_cache(64)
 def find_lids(names: tuple[str, ...]) -> tuple[str, ...]:
     """Of a rig's bones. Where a lid has several, its middle one has the plainest name."""
-    for upper, lower in LIDS.values():
-        if set(upper) <= set(names):
-            return (*upper, *(name for name in lower if name in names))
+    for tops, bottoms in LIDS.values():
+        if set(tops) <= set(names):
+            return (*tops, *(name for name in bottoms if name in names))
     named = {name: own for name in names if LID & (own := set(words(name))) and not own & (HELPER | {"end"})}
     upper, lower = ([name for name in named if is_lower(name) == level] for level in (False, True))
     upper = [name for name in upper if named[name] & UPPER] or upper

@@ -102,5 +102,5 @@ def _followed(
         if look.target:
             weights = weights * _amount(look, part)
             weighted[rows] += weights[:, None] * np.c_[targets[look.target][rows], np.ones(len(weights))]
-        end = min(end, times.searchsorted(start_s + seconds))
+        end = min(end, int(times.searchsorted(start_s + seconds)))
     return weighted[:, :3] / np.maximum(weighted[:, 3:], 1e-12), weighted[:, 3]

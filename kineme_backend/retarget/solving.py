@@ -33,8 +33,8 @@ class Rigging:
     @property
     def turning(self) -> list[str]:
         """The names of those that turn. The others are moved."""
-        face = (bone for bone in (*self.eyes, *self.lids) if bone.lever is None)
-        return [bone.name for bone in (*self.neck, *face, *self.spine)]
+        face = [bone.name for bone in (*self.eyes, *self.lids) if bone.lever is None]
+        return [joint.name for joint in (*self.neck, *self.spine)] + face
 
 
 def shortcomings(eyes: bool, chest: bool, rigging: Rigging, shapes: Sized, found: tuple[bool, bool]) -> list[str]:
