@@ -28,6 +28,7 @@ from kineme_backend.synthesis.hmm import MotionHmm, MotionHmms
 from kineme_backend.synthesis.traits import EmotionNames, load_traits
 from tools.default_model import fit_generating_parts
 
+from .accent_quality import accents
 from .measure import SHARED, table, yardstick
 from .velocity_judge import velocity_auc
 
@@ -282,6 +283,7 @@ def speech() -> None:
     )
     header = ("Motion", "r", "Speed in speech over pauses", "r, another clip's sound", "r, sound shifted at random")
     table("Loudness and head speed on RAVDESS", header, rows)
+    accents(files, recorded(corpus("mpi")), mixed_like(corpus("mpi"), 120))
 
 
 def seams() -> None:

@@ -23,9 +23,10 @@ def accent_notes(direction: Direction, model: Model | PathLike | None = None) ->
     model, speech = load_model(model), hear(direction.spoken)
     parts = Parts(model.codebook, motion_hmms(model), model.performer)
     names = EmotionNames(parts.hmms.emotions, load_traits(direction.table))
-    seconds = max(1, round((direction.seconds or speech.end_s) * direction.fps)) / direction.fps
+    seconds = direction.seconds or hear((*direction.spoken, *direction.heard)).end_s
+    seconds = max(1, round(seconds * direction.fps)) / direction.fps
     trajectory = Trajectory(direction, parts, names, seconds, speech)
     last_s = trajectory.seconds - 0.5 / direction.fps * (not direction.loop)
-    hits = (hit for hit in trajectory.accents.hits if hit.start <= last_s)
+    hits = (hit for hit in trajectory.hits if hit.start <= last_s)
     scaled = (replace(hit, size=min(round(hit.size * direction.amount[0], 2), MAX_SIZE)) for hit in hits)
     return [Span(hit.start, hit.end, hit.label) for hit in scaled if hit.size]

@@ -10,11 +10,14 @@ from ..core.errors import KinemeError, naming
 from ..core.files import PathLike
 from ..formats.motions import read_motion, write_motion
 from ..model import Model, load_model
+from ..outputs.writing import refuse_overwrite
+from ..parallel.jobs import Job
 from ..synthesis.direction import Cue, Direction, Gesture, KinemeCue
 from ..synthesis.notes.kinds import KinemeNote
 from ..synthesis.notes.parsing import first_word, kineme_cue, parse_label
+from .accents import accent_notes
 from .generation import generate
-from .revision import redo
+from .revision import redo, write_notes
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,14 @@ def numbered(direction: Direction, count: int) -> dict[str, Direction]:
     stem = "timeline" if direction.timeline else re.sub(r"[\W_]+", "-", direction.emotion).strip("-")[:60] or "clip"
     digits = max(3, len(str(count)))
     return {f"{stem}_{n + 1:0{digits}}": replace(direction, seed=direction.seed + (n << 64)) for n in range(count)}
+
+
+def write_accents(direction: Direction, model: Path | None, output: Path, take: Job) -> None:
+    """Write the accents as notes, beside the take that this job writes."""
+    refuse_overwrite(output, take.inputs)
+    if take.output and output.resolve() == take.output.resolve():
+        raise KinemeError(f"{output}: cannot hold both the take and its accents; choose another name for one")
+    write_notes(accent_notes(direction, model), output)
 
 
 def write_clip(direction: Direction, model: Path | None, output: Path, old: Redo | None = None) -> None:

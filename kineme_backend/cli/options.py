@@ -16,6 +16,7 @@ Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write;
 ModelOutput = Annotated[Path, typer.Option("--output", "-o", help="The .kineme file to write.")]
 Format = Annotated[str | None, typer.Option("--format", help="The suffix of the results that go into a folder.")]
 ModelFile = Annotated[Path | None, typer.Option("--model", help="A .kineme file.  [default: the shipped one]")]
+Heard = Annotated[list[Path] | None, typer.Option(help="Somebody else's lines, to listen to. Give it once a file.")]
 PrintJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of text, one object a line.")]
 Credit = Annotated[str, typer.Option(help="Whose data this is, to be kept in the model.")]
 Force = Annotated[bool, typer.Option("--force", help="Keep no backups, and make edited outputs again.")]

@@ -24,7 +24,7 @@ _LAGS = np.arange(SAMPLES_HZ // PITCH_HZ[1], SAMPLES_HZ // PITCH_HZ[0] + 1)
 _CLEAREST_HZ = 2000
 """A voice's harmonics are clearest below this."""
 _OVERLAPS = np.correlate(_LONG, _LONG, "full")[len(_LONG) - 1 :] / (_LONG @ _LONG)
-_HIGHEST_HZ, _OCTAVE_COST = 600, 0.08
+_HIGHEST_HZ, _OCTAVE_COST = 600, 0.035
 """A sound repeats at every multiple of its period, so one that is twice as long must repeat this much better."""
 
 

@@ -1,4 +1,4 @@
-"""A preview of the face: a jaw that follows the voice, and the emotion in the brows and mouth. All of it is authored."""
+"""A preview of the face: a jaw that follows the voice, and the emotion in the brows and mouth. It is authored."""
 
 import csv
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ CHANGE_S = 0.7
 """The face takes this long to pass from one emotion to the next."""
 WIDEST_JAW, JAW_LEAD_S, JAW_S = 0.45, 0.04, 0.09
 """The jaw moves this much before the voice, and takes this long to open."""
-SYLLABLES_S, SYLLABLE_CONTRAST = 0.45, 1.5
+SYLLABLES_S, SYLLABLE_CONTRAST = 0.45, 2.0
 """The jaw exaggerates by this much how the effort differs from its mean over this time."""
 BROW_LIFT, BROW_S, BROW_STRENGTH = 0.25, 0.4, 0.6
 """The brows rise this far over this time, on a stress that is stronger than this."""

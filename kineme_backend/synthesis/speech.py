@@ -1,7 +1,7 @@
 """Phrases, pauses and stresses in a sound, from its loudness, voicing and pitch.
 
 Every decision is local, so that an edit of the sound leaves the rest of a take alone. The phrases and the effort at a
-time depend on the sound within 1.7 s, and a stress on that within 2.2 s. Accents and nods use the rest of 3 s.
+time depend on the sound within 1.7 s, and a stress on that within 2.4 s. Accents and nods use the rest of 3 s.
 """
 
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..core.arrays import Array, runs
 from ..core.files import reading
+from ..core.signals import smooth
 from ..progress import log
 from .acoustics import RATE_HZ, Loudness, loudness
 from .curves import ramped
@@ -37,15 +38,17 @@ SYLLABLE_S = 0.16
 WHISPER_SYLLABLES, WHISPER_S = 3, 0.5
 """A whisper has this many syllables within this time of one of them, where a breath has one."""
 MIN_PAUSE_S, MIN_PHRASE_S = 0.22, 0.1
-STRESS_GAP_S, STRESS_AMONG_S = 0.4, 2.4
+STRESS_GAP_S, STRESS_AMONG_S = 0.6, 2.0
 """A stress is the most prominent syllable within the first time either way, and is judged against the second's."""
 STRESS_DB, STRESS_SEMITONES = 6.0, 4.0
 """A syllable that is this much louder than the others, or this much higher, has a prominence of 1."""
-STRENGTHS = (-0.5, 0.0, 1.0), (0.25, 0.5, 1.0)
-"""Prominences, and the strengths of stresses that have them."""
+STRENGTHS = (0.5, 1.45), (0.6, 1.0)
+"""Prominences, and the strengths of stresses that have them. Even a level line has its stresses."""
+RIVAL_S, RIVALLED = 1.1, ((0.1, 0.8), (1.0, 0.35))
+"""By how much a syllable within this time is more prominent, and the share of its strength that a stress then keeps."""
 MEDIAN_S, LEAP_SEMITONES = 0.14, 8.0
 """A pitch that is briefer than half of this time, or further than this from the voice's own, may be an error."""
-TIE_HZ = 1.9
+TIE_HZ = 1.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,27 +111,28 @@ def find_speech(sound: Loudness) -> Speech:
     effort = np.clip((syllables - threshold) / np.maximum(loud - threshold, 1), 0, 1) * during(phrases, times)
     prominence = _prominence(sound, syllables)
     # Where the syllables are all alike, a slight beat chooses among them.
-    rank = 100 * prominence + np.cos(2 * np.pi * TIE_HZ * times)
+    rank = 100 * prominence + 8 * np.cos(2 * np.pi * TIE_HZ * times)
     nuclei = _peaks(10 * prominence, SYLLABLE_S / 2) & (effort > 0.5)
     peaks = nuclei & _peaks(np.where(nuclei, rank, -np.inf), STRESS_GAP_S)
-    stresses = np.stack([times[peaks], np.interp(prominence[peaks], *STRENGTHS)], axis=1)
-    return Speech(phrases, stresses, times, effort, sound.seconds)
+    strengths = np.interp(prominence, *STRENGTHS) * np.interp(_highest(prominence, RIVAL_S) - prominence, *RIVALLED)
+    return Speech(phrases, np.stack([times[peaks], strengths[peaks]], axis=1), times, effort, sound.seconds)
 
 
 def _prominence(sound: Loudness, syllables: Array) -> Array:
     """(n,) how much louder and higher the voice is than in the syllables around. The two count alike."""
-    amplitude = 10 ** (syllables / 20)
-    louder = syllables - _mean(_highest(syllables, SYLLABLE_S), amplitude, STRESS_AMONG_S)
+    # Pauses count for next to nothing, yet one loud word does not set the level.
+    weights = 10 ** (syllables / 40)
+    louder = syllables - _mean(_highest(syllables, SYLLABLE_S), weights, STRESS_AMONG_S)
     voiced = 1.0 * _lowest(sound.voicing > VOICED, 0.01)
     reach = round(MEDIAN_S / 2 * RATE_HZ)
     semitones = np.median(sliding_window_view(np.pad(12 * np.log2(sound.pitch_hz), reach, "edge"), 2 * reach + 1), 1)
-    higher = (semitones - _mean(semitones, amplitude * voiced, STRESS_AMONG_S)).clip(-LEAP_SEMITONES, LEAP_SEMITONES)
+    higher = (semitones - _mean(semitones, weights * voiced, STRESS_AMONG_S)).clip(-LEAP_SEMITONES, LEAP_SEMITONES)
     return np.asarray(louder / STRESS_DB + ramped(higher * voiced, 0.15 * RATE_HZ) / STRESS_SEMITONES)
 
 
 def _mean(values: Array, weights: Array, seconds: float) -> Array:
     """(n,) a weighted mean over that much time around each value, or 0 where nothing has any weight."""
-    sums, totals = ramped(np.c_[values * weights, weights], seconds * RATE_HZ).T
+    sums, totals = smooth(np.c_[values * weights, weights], np.ones(round(seconds * RATE_HZ) + 1), "reflect").T
     return np.asarray(sums / (totals + 1e-30))
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from kineme_backend.formats import read_motion, write_motion
-from kineme_backend.synthesis.direction import Cue, Gesture
+from kineme_backend.synthesis.direction import Cue, Gesture, Sound
 from tests.seeds import SEED
 from tests.synthesis.measures import angles, restless
 
@@ -67,6 +67,8 @@ def test_given_kinemes_and_a_redone_range(kineme):
         ("--audio none.wav", "none.wav: no such file"),
         ("--timeline none.csv", "none.csv: no such file"),
         ("--range 1,2", "go together"),
+        ("--heard none.wav", "none.wav: no such file"),
+        ("--accent-notes notes.csv", "needs --audio"),
     ],
 )
 def test_a_mistake_is_one_line_and_writes_nothing(kineme, tmp_path, options, message):
@@ -98,3 +100,16 @@ def test_an_analysis_serves_as_a_timeline(kineme, tmp_path):
     (tmp_path / "found.csv").write_text("start,end,label,tier\n0,1,look down,kinemes\n0,3,sadness,emotions\n")
     kineme("generate", "--timeline", "found.csv", "--seed", SEED, "-o", "again.csv")
     assert angles("sadness", 3, seed=0) == written("again.csv")
+
+
+def test_the_accents_come_out_as_notes_that_give_the_take_back(kineme, voice):
+    kineme("generate", "--audio", voice, "--seed", SEED, "--accent-notes", "accents.csv", "-o", "plain.csv")
+    kineme("revise", "plain.csv", "--notes", "accents.csv", "-o", "take.csv")
+    assert angles(audio=voice, accents=0) == written("plain.csv")
+    assert angles(audio=voice) == written("take.csv")
+    assert "both" in kineme("generate", "--audio", voice, "--accent-notes", "one.csv", "-o", "one.csv", fails=True).err
+
+
+def test_other_peoples_lines_are_heard(kineme, voice):
+    kineme("generate", "--heard", voice, "--seed", SEED, "-o", "listener.csv")
+    assert angles(heard=(Sound(voice),)) == written("listener.csv")

@@ -7,7 +7,7 @@ import soundfile
 from scipy.ndimage import gaussian_filter1d
 from scipy.stats import zscore
 
-from kineme_backend.api.generation import generate
+from kineme_backend.api.generation import generate, generate_many
 from kineme_backend.motion import HeadMotion
 from kineme_backend.synthesis.direction import Direction
 from tests.seeds import SEED, seeded
@@ -25,6 +25,12 @@ def directed(*args, **controls):
 
 def angles(*args, model=None, **controls):
     return generate(directed(*args, **controls), model).motion.angles
+
+
+def takes(count, *args, **controls):
+    """(count, frames, 3) degrees, each with another seed."""
+    directions = [directed(*args, seed=seed, **controls) for seed in range(count)]
+    return np.array([performance.motion.angles for performance in generate_many(directions)])
 
 
 def restless(seconds, size=(4, 4, 2), pose=(0, 0, 0), fps=30, seed=0):

@@ -7,7 +7,7 @@ from kineme_backend.core.errors import KinemeError
 from kineme_backend.synthesis.direction import Direction, Sound
 from kineme_backend.synthesis.speech import hear
 from tests.media.clips import SOUND_HZ, write_clip
-from tests.synthesis.measures import PHRASES, angles, speaking, speed, write_voice
+from tests.synthesis.measures import PHRASES, speaking, speed, takes, write_voice
 
 SPEAKING = speaking(np.arange(300) / 30)
 
@@ -51,28 +51,28 @@ def test_the_head_beats_on_the_stress(tmp_path):
     sound = write_voice(tmp_path / "stressed.wav", stress_s=2.125)
     stresses = hear([Sound(sound)]).stresses
     assert stresses[stresses[:, 1].argmax(), 0] == pytest.approx(2.125, abs=0.03)
-    pitch = np.mean([angles("sadness", 3, seed=seed, audio=sound)[:, 0] for seed in range(40)], axis=0)
+    pitch = takes(40, "sadness", 3, audio=sound)[..., 0].mean(axis=0)
     assert (pitch[56] + pitch[72]) / 2 - pitch[64] > 1.5
 
 
 @pytest.mark.parametrize("emotion", ["joy", "sadness", "neutral", "idle"])
-def test_the_head_moves_in_speech_and_settles_in_pauses(voice, emotion):
-    speeds = np.mean([speed(angles(emotion, seed=seed, audio=voice)) for seed in range(5)], axis=0)
-    assert speeds[SPEAKING].mean() > 1.8 * speeds[~SPEAKING].mean()
+def test_the_head_moves_in_speech_and_stays_alive_in_pauses(voice, emotion):
+    speeds = speed(takes(16, emotion, audio=voice)).mean(axis=0)
+    assert 1.5 < speeds[SPEAKING].mean() / speeds[~SPEAKING].mean() < 2.6
 
 
 def test_a_listener_is_quieter_and_nods_as_phrases_end(voice):
-    talks, listens = (np.array([angles(seed=n, audio=voice, listening=on) for n in range(8)]) for on in (False, True))
+    talks, listens = (takes(8, audio=voice, listening=on) for on in (False, True))
     assert speed(listens)[:, SPEAKING].mean() < 0.6 * speed(talks)[:, SPEAKING].mean()
     for frame in (round(30 * end) for _, end in PHRASES):
-        assert (listens[:, frame - 2, 0] - listens[:, frame + 4 : frame + 11, 0].min(axis=1) > 2.5).all()
+        pitch = listens[:, frame - 8 : frame + 23, 0]
+        assert ((pitch[:, :-10] - pitch[:, 10:]).max(axis=1) > 2.5).all()
 
 
-def test_silence_rests_the_head(tmp_path):
+def test_silence_slows_the_head_as_a_pause_does(tmp_path):
     soundfile.write(tmp_path / "silent.wav", np.zeros(80_000), 8000)
-    silent = np.array([angles("joy", seed=seed, audio=tmp_path / "silent.wav") for seed in range(10)])
-    free = np.array([angles("joy", seed=seed) for seed in range(10)])
-    assert speed(silent).mean() < 0.5 * speed(free).mean()
+    silent, free = takes(10, "joy", audio=tmp_path / "silent.wav"), takes(10, "joy")
+    assert 1.5 < speed(free).mean() / speed(silent).mean() < 2.6
 
 
 def test_a_changed_file_is_heard_again(tmp_path):

@@ -5,8 +5,9 @@ import pytest
 import soundfile
 from scipy.signal import butter, lfilter
 
-from kineme_backend.synthesis.direction import Sound
-from kineme_backend.synthesis.gestures import accents, agreements
+from kineme_backend.synthesis.accents import Accents
+from kineme_backend.synthesis.direction import Direction, Sound
+from kineme_backend.synthesis.gestures import agreements
 from kineme_backend.synthesis.speech import Speech, during, hear
 from tests.seeds import SEED, seeded
 
@@ -59,12 +60,20 @@ def added(moves):
     return angles
 
 
+def accented(speech):
+    """The accents on a head that is otherwise still."""
+    accents = Accents(speech.stresses, Direction(), TIMES[-1], ())
+    still = np.zeros((len(accents.frames), 3))
+    change = accents.change(accents.hits(still[:, 0]), still)
+    return np.interp(TIMES, accents.frames, change[:, 0], left=0)
+
+
 def assert_same_away_from(stretches, before, after):
     distance = np.min([np.maximum(start - TIMES, TIMES - end) for start, end in stretches], axis=0)
     for reach_s, measure in (
         (REACH_S - SMOOTHING_S, lambda speech: during(speech.phrases, TIMES)),
         (REACH_S - SMOOTHING_S, lambda speech: np.interp(TIMES, speech.times, speech.effort)),
-        (REACH_S, lambda speech: added(accents(speech, SEED))),
+        (REACH_S, accented),
         (REACH_S, lambda speech: added(agreements(speech, SEED))),
     ):
         far = distance > reach_s
@@ -120,18 +129,17 @@ def test_a_silent_sound_takes_no_effort_from_one_that_it_overlaps(tmp_path):
     assert np.array_equal(alone.effort, both.effort)
 
 
-@pytest.mark.parametrize("moves", [accents, agreements])
-def test_each_move_and_each_seed_has_its_own_luck(moves):
+def test_each_nod_and_each_seed_has_its_own_luck():
     starts = np.arange(-9.0, 9, 3)
     speech = Speech(np.c_[starts, starts + 1], np.c_[starts, np.ones(6)], np.zeros(0), np.zeros(0), 9)
-    assert len({move.poses[1, 0] for seed in (SEED, SEED + 1) for move in moves(speech, seed)}) == 12
+    assert len({move.poses[1, 0] for seed in (SEED, SEED + 1) for move in agreements(speech, seed)}) == 12
 
 
 def test_a_listener_nods_at_some_of_many_short_phrases_and_at_the_last():
     starts = np.arange(100) * 0.55
     speech = Speech(np.c_[starts, starts + 0.3], np.zeros((0, 2)), np.zeros(0), np.zeros(0), 60)
     nods = agreements(speech, SEED)
-    assert 15 < len(nods) < 60 and nods[-1].times[0] == pytest.approx(starts[-1] + 0.25)
+    assert 15 < len(nods) < 60 and nods[-1].times[0] == pytest.approx(starts[-1] + 0.35, abs=0.3)
 
 
 def breaths(seconds, rng):

@@ -8,7 +8,9 @@ from ...core.arrays import Array
 from ..curves import ramped
 from ..speech import Speech, during
 
-PAUSE_GAIN, GESTURE_GAIN = 0.56, 0.2
+PAUSE_GAIN, GESTURE_GAIN = 0.52, 0.2
+GAP_GAIN, GAP_S = 0.3, 0.7
+"""Within this time of a phrase on both sides. The head has less time to slow there, so it brakes harder."""
 SPEECH_GAIN = (0.95, 1.05)
 """At the softest and at the loudest."""
 LISTENING_GAIN, ATTENDING_S = 0.38, 0.5
@@ -31,14 +33,18 @@ def speech_gains(speaking: Speech | None, hearing: Speech | None, times: Array, 
     The times follow one another at that rate, but may start again in a loop.
     """
     rising, places = np.unique(times + LEAD_S, return_inverse=True)
-    gain = np.full(len(rising), PAUSE_GAIN)
+    slow, fast = np.full(len(rising), SLOW_GAIN[1]), np.full(len(rising), PAUSE_GAIN)
     if hearing:
-        gain[during(hearing.phrases + np.array([-ATTENDING_S, ATTENDING_S]), rising)] = LISTENING_GAIN
+        attending = during(hearing.phrases + np.array([-ATTENDING_S, ATTENDING_S]), rising)
+        slow[attending], fast[attending] = SLOW_GAIN[0], LISTENING_GAIN
     if speaking and len(speaking.times):
-        own = during(speaking.phrases, rising)
-        gain[own] = np.interp(np.interp(rising[own], speaking.times, speaking.effort), (0, 1), SPEECH_GAIN)
-    slow = np.interp(gain[places], (LISTENING_GAIN, PAUSE_GAIN, SPEECH_GAIN[0]), SLOW_GAIN)
-    return np.c_[ramped(slow, SLOW_BRAKING_S * rate_hz), ramped(gain[places], BRAKING_S * rate_hz)]
+        own, after, before = (
+            during(speaking.phrases + np.array(more), rising) for more in ((0, 0), (0, GAP_S), (-GAP_S, 0))
+        )
+        fast[after & before] = GAP_GAIN
+        effort = np.interp(rising[own], speaking.times, speaking.effort)
+        slow[own], fast[own] = SLOW_GAIN[2], np.interp(effort, (0, 1), SPEECH_GAIN)
+    return np.c_[ramped(slow[places], SLOW_BRAKING_S * rate_hz), ramped(fast[places], BRAKING_S * rate_hz)]
 
 
 def gesture_gain(stretches: Sequence[tuple[float, float]], times: Array) -> Array:

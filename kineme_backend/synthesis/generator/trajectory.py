@@ -6,6 +6,7 @@ damp them, and add movements of their own. That is why a change to one of them c
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from math import ceil
 from typing import NamedTuple
 from zlib import crc32
@@ -16,7 +17,7 @@ from ...core.arrays import Array
 from ...core.options import check_range
 from ...kinemes.codebook import Codebook
 from ...spans import Span, cropped
-from ..accents import Accents, accents, liveliness
+from ..accents import Accents
 from ..curves import ease, overshoot, spline
 from ..directing import directed_hmm
 from ..direction import Direction
@@ -36,8 +37,8 @@ from .track import Track, generate_tracks
 GRID_HZ, MARGIN_S = 30, 2.0
 """The clock and the gains are worked out on a grid that reaches this far beyond the clip."""
 LISTENING_SIZE, LISTENING_TEMPO = 0.5, 0.8
-CLEAR_S = 0.2
-"""No accent comes this long before a nod on cue."""
+FAST_PITCH = 3
+"""Its column among the slow and the fast degrees."""
 DIRECTED_HOLDS = -0.8
 """Where the sound or given kinemes say when to pause, fewer holds are left to chance."""
 
@@ -73,19 +74,9 @@ class Trajectory:
         ]
         self.placed = [kineme_move(cue, parts.codebook) for cue in direction.sequence]
         self.nods = agreements(self.hearing, direction.seed, self.speaking) if self.hearing else []
-        self.accents = Accents(self._hits(), seconds, direction.loop)
-
-    def _hits(self) -> list[Hit]:
-        """As large as suits the emotion at their time. A nod or a kineme on cue takes their place."""
-        if not (self.speaking and self.direction.accents):
-            return []
-        rate_hz = self.parts.codebook.settings.rate_hz
-        factors = [np.array([liveliness(self.tracks[own.mix].hmm, rate_hz)]) for own in self.schedule.stretches]
-        rising, places = np.unique(self.speaking.stresses[:, 0], return_inverse=True)
-        hits = accents(self.speaking, self.direction, self.schedule.blend(factors, rising)[places, 0])
-        nods = [move for cue, move in zip(self.direction.gestures, self.gestures, strict=True) if cue.kind == "nod"]
-        cued: list[Move | KinemeMove] = [*nods, *self.placed]
-        return [hit for hit in hits if not any(own.times[0] - CLEAR_S < hit.start < own.end for own in cued)]
+        nods = [move for cue, move in zip(direction.gestures, self.gestures, strict=True) if cue.kind == "nod"]
+        taken = [(move.times[0], move.end) for moves in (nods, self.placed) for move in moves]
+        self.accents = Accents(self.speaking.stresses if self.speaking else np.zeros((0, 2)), direction, seconds, taken)
 
     @property
     def _conversing(self) -> bool:
@@ -124,36 +115,45 @@ class Trajectory:
 
     def angles(self, times: Array) -> Array:
         """(n, 3) degrees at rising times within the clip, before the neck's limits."""
-        sampled, frames = self._sampled(times), self.accents.frames
-        own = self._unaccented(sampled)
-        if self.accents.hits:
-            own = own[sampled.searchsorted(times)] + self.accents.change(own[sampled.searchsorted(frames)], times)
+        if len(self.accents.frames):
+            self.want(times)
+        own = self._unaccented(times, self._performed(times))
+        if len(self.accents.frames):
+            own += self.accents.at(self._accented[1], times)
         return np.asarray(own * self.direction.amount + self._moved([*self.gestures, *self.placed], times))
 
-    def _sampled(self, times: Array) -> Array:
-        """With those that the accents need."""
-        return np.union1d(times, self.accents.frames) if self.accents.hits else times
+    @property
+    def hits(self) -> list[Hit]:
+        """The accents, before `amount` scales them."""
+        return self._accented[0] if len(self.accents.frames) else []
 
-    def _unaccented(self, times: Array) -> Array:
-        """(n, 3) degrees of the tracks about their posture, and a listener's nods."""
-        gains = self._gains(times)
-        slow, fast = np.hsplit(self._performed(times, damped=bool((gains != 1).any())) * gains.repeat(3, axis=1), 2)
+    @cached_property
+    def _accented(self) -> tuple[list[Hit], Array]:
+        """The accents, and the degrees that they add at their frames."""
+        frames = self.accents.frames
+        performed = self._performed(frames)
+        hits = self.accents.hits(performed[:, FAST_PITCH])
+        return hits, self.accents.change(hits, self._unaccented(frames, performed))
+
+    def _unaccented(self, times: Array, performed: Array) -> Array:
+        """(n, 3) degrees: what was performed, damped and about its posture, and a listener's nods."""
+        slow, fast = np.hsplit(performed * self._gains(times).repeat(3, axis=1), 2)
         hmms = (self.tracks[stretch.mix].hmm for stretch in self.schedule.stretches)
         posture, reach = np.hsplit(
             self.schedule.blend([np.r_[h.occupancy @ h.postures, h.reach] for h in hmms], times), 2
         )
         # A crossfade can add two extremes.
-        performed = slow + fast - overshoot(slow + fast, reach, BEYOND_REACH)
+        moved = slow + fast - overshoot(slow + fast, reach, BEYOND_REACH)
         size = LISTENING_SIZE if self.direction.listening else 1
-        return np.asarray(size * performed + posture + self._moved(self.nods, times))
+        return np.asarray(size * moved + posture + self._moved(self.nods, times))
 
     def want(self, times: Array) -> list[Track]:
         """The tracks that `angles` will read at these times, to be generated together with other performances'."""
-        times = self._sampled(times)
-        self._layers(times, damped=bool((self._gains(times) != 1).any()))
+        for own in filter(len, (times, self.accents.frames)):
+            self._layers(own)
         return list(self.tracks.values())
 
-    def _layers(self, times: Array, damped: bool) -> list[tuple[Track, Array, Array, Array]]:
+    def _layers(self, times: Array) -> list[tuple[Track, Array, Array, Array]]:
         """Each track that is heard, with its own times, the rows of `times` for those, and its shares there."""
         fades = SLOW_S, min(FAST_S, max(self.schedule.transition_s, FAST_S / 2))
         weights: dict[Mix, list[tuple[Array, Array]]] = {stage.mix: [] for stage in self.stages}
@@ -171,13 +171,14 @@ class Trajectory:
                 layers.append(
                     (self.tracks[mix], np.maximum.accumulate(clock.clip(0)), rows[heard], shares[heard] * factors)
                 )
+        in_parts = len(layers) > 1 or self._conversing or bool((self._gains(times) != 1).any())
         for track, clock, _, _ in layers:
-            track.want(clock, in_parts=damped or len(layers) > 1)
+            track.want(clock, in_parts)
         return layers
 
-    def _performed(self, times: Array, damped: bool) -> Array:
+    def _performed(self, times: Array) -> Array:
         """(n, 6) slow and fast degrees of the tracks, each where the schedule has it."""
-        layers = self._layers(times, damped)
+        layers = self._layers(times)
         generate_tracks(self.tracks.values(), self.parts.generator, self.parts.codebook)
         mixed = Crossfade(len(times))
         for track, clock, rows, shares in layers:

@@ -17,7 +17,7 @@ BRAKE_S = 0.45
 DAMPING, DAMPED_DEG = 0.85, 12.0
 """The share of the take's movement that is lost near a pose, on an axis that is moved by well over this much."""
 HIT_DEG, LARGEST_HIT_DEG = 4.0, 7.0
-HIT_EASE_S, HIT_REACH_S = 0.4, 0.6
+HIT_EASE_S, HIT_REACH_S = 0.48, 0.6
 """The take gives way for this long on either side of a hit, and nothing further away than this changes."""
 ROUNDING = 0.6
 """Of the way that the take goes in 0.1 s, over which it is brought to rest for a hit."""
@@ -87,7 +87,7 @@ def hit(note: Hit, excerpt: Excerpt) -> Array:
     raised *= ease(1 - np.abs(since) / HIT_EASE_S) * min(4 * note.size, 1)
     # Amid large movement an accent must be larger to be seen.
     depth = note.size * np.clip(1.2 * raised.max(), HIT_DEG, LARGEST_HIT_DEG)
-    dip = _pulse(since / (0.28 + 0.2 * np.clip(since, -1, 1))) - 0.2 * _pulse((since + 0.3) / 0.25)
+    dip = _pulse(since / (0.33 + 0.2 * np.clip(since, -1, 1))) - 0.2 * _pulse((since + 0.34) / 0.26)
     return np.outer(raised - depth * dip, (1, 0, 0))
 
 
