@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from kineme_backend.api.accompanying import with_chest, with_eyes
 from kineme_backend.api.conversation import Player
 from kineme_backend.api.rendering import Shot
+from kineme_backend.api.turns import completed
 from kineme_backend.core.arrays import Array
 from kineme_backend.core.files import PathLike
 from kineme_backend.media.writer import write_video
@@ -24,6 +24,7 @@ from kineme_backend.retarget.timing import values_at
 from ..scene.clock import to_frames, to_seconds
 from ..scene.conversation import key_players, open_cast
 from ..scene.layer import apply_motion
+from ..scene.moved import is_shipped
 from .captions import caption
 from .engines import start_engine
 from .stage import prepare_scene, set_stage
@@ -79,11 +80,8 @@ def _write(
 
 def _whole(motion: HeadMotion, armature: Any, settings: LayerSettings) -> HeadMotion:
     """With the chest and the eyes that the layer will key. Made for each piece, they would jump at its ends."""
-    motion = with_chest(motion) if settings.body else motion
-    has_eyes = "kineme_character" in armature or motion.eyes is not None or motion.blink is not None
-    if settings.eyes is False or not (settings.eyes or has_eyes):
-        return motion
-    return with_eyes(motion)
+    motion = replace(motion, chest=None) if settings.body is False and motion.eyes is None else motion
+    return completed(motion, settings.keys_eyes(motion, is_shipped(armature)), settings.keys_chest(motion))
 
 
 def _stepped(scene: Any, times: Array) -> Iterator[float]:

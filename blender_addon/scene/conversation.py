@@ -15,6 +15,7 @@ from kineme_backend.retarget.settings import LayerSettings
 
 from .clock import frame_rate, set_frame_rate
 from .layer import apply_motion
+from .moved import is_shipped
 from .placing import CHEAT, place_characters
 from .rig_files import armature_named, empty_scene, fit_range, open_rig, prepare_export, write_scene
 from .sound import OLD_HANDLES, top_strips
@@ -42,7 +43,7 @@ def key_players(players: Sequence[Player], armatures: Sequence[Any], scene: Any,
     for player, armature in zip(players, armatures, strict=True):
         settings = replace(_looking(player, names), start_frame=start)
         if player.eyes_unasked:
-            settings = replace(settings, eyes="kineme_character" in armature)
+            settings = replace(settings, eyes=is_shipped(armature))
         with naming(player.name):
             apply_motion(armature, player.motion, scene, settings)
 

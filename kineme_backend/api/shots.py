@@ -12,12 +12,12 @@ from ..media.mixing import mixed
 from ..motion import HeadMotion
 from ..retarget.settings import RigChoice
 from ..synthesis.direction import Direction
-from .accompanying import with_chest, with_eyes
 from .acting import act, with_expression
 from .applying import CHARACTER_OUTPUTS, apply
 from .clips import with_timeline
 from .render_settings import RenderSettings
 from .rendering import Take, may_be_shipped, render
+from .turns import completed
 
 MOTION_OUTPUTS = (".csv", ".bvh")
 OUTPUTS = (*MOTION_OUTPUTS, *CHARACTER_OUTPUTS, *writer.SUFFIXES)
@@ -87,8 +87,6 @@ def make_shot(shot: Shot) -> None:
 
 def _with_columns(motion: HeadMotion, picture: RenderSettings) -> HeadMotion:
     """With the chest and the eyes where they are asked for, and without them where they are refused."""
-    if picture.body is not None:
-        motion = with_chest(motion) if picture.body else replace(motion, chest=None)
-    if picture.eyes is not None:
-        motion = with_eyes(motion) if picture.eyes else replace(motion, eyes=None, blink=None)
-    return motion
+    motion = replace(motion, eyes=None, blink=None) if picture.eyes is False else motion
+    motion = replace(motion, chest=None) if picture.body is False else motion
+    return completed(motion, bool(picture.eyes), bool(picture.body))

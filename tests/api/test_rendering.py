@@ -5,11 +5,12 @@ import pytest
 from scipy.ndimage import binary_fill_holes, binary_opening
 
 from kineme_backend.api.render_settings import RenderSettings
-from kineme_backend.api.rendering import Take, render, render_gallery
+from kineme_backend.api.rendering import Shot, Take, render, render_gallery
 from kineme_backend.core.errors import KinemeError
 from kineme_backend.formats import write_motion
 from kineme_backend.model import load_model
-from kineme_backend.motion import HeadMotion, Source
+from kineme_backend.motion import EXPRESSION_SHAPES, HeadMotion, Source
+from kineme_backend.retarget.settings import RigChoice
 from kineme_backend.spans import Span
 from tests.blender_addon.render.pictures import decoded, figure, middle, poses, rendered
 
@@ -52,9 +53,41 @@ def test_length_and_rate(tmp_path, rate_hz, count, fps, frames, rate):
 
 def test_a_long_gap_holds_the_pose(tmp_path):
     motion = poses(*[(0, 30, 0)] * 5, *[(np.nan,) * 3] * 20, *[(0, -30, 0)] * 5, rate_hz=10)
-    frames = rendered(tmp_path, motion, fps=2, labels=False)
+    frames = rendered(tmp_path, motion, fps=2, labels=False, eyes=False)
     np.testing.assert_array_equal(frames[3], frames[0])
     assert abs(frames[-1] - frames[0]).mean() > 3
+
+
+def changed(frames):
+    """For each frame after the first, where it differs from the first."""
+    return abs(frames[1:] - frames[0]).max(axis=-1) > 25
+
+
+@pytest.mark.parametrize("rig", ["woman", "man"])
+def test_a_takes_gaze_blink_jaw_and_chest_each_show_where_they_should(tmp_path, rig):
+    steps = np.identity(5)[:, 1:, None]
+    jaw = 0.4 * (np.array(EXPRESSION_SHAPES) == "jawOpen")
+    channels = {"eyes": steps[:, 0] * (0, 25), "blink": steps[:, 1, 0], "expression": steps[:, 2] * jaw}
+    motion = replace(poses(*[LEVEL] * 5, rate_hz=1), chest=steps[:, 3] * (0, 0, 8), **channels)
+    frames = rendered(tmp_path, motion, (200, 200), rig, fps=1, labels=False)
+    rows = [np.flatnonzero(mask.any(axis=1)) for mask in changed(frames)]
+    assert all(row[0] > 70 and row[-1] < 98 for row in rows[:2])
+    assert rows[2][0] > 98 and rows[2][-1] < 150
+    assert rows[3][-1] > 180
+    # A camera that swung with the chest would keep the head nearer to the middle.
+    assert middle(figure(frames[4])[:100])[0] < 85
+    off = rendered(tmp_path, motion, (200, 200), rig, fps=1, labels=False, eyes=False, body=False, expression=False)
+    assert not changed(off).any()
+
+
+def test_derived_eyes_and_chest_do_not_depend_on_how_the_take_is_cut_into_pieces(tmp_path, monkeypatch):
+    video = pytest.importorskip("kineme_blender.render.video")
+    take = Take(poses(*np.sin(np.arange(300) / 9)[:, None] * [6, 20, 0]), labels={})
+    shot = Shot([take], RenderSettings((96, 96), body=True), 1, 10, 1)
+    for name, frames in ("whole", 600), ("cut", 3):
+        monkeypatch.setattr(video, "KEYED_FRAMES", frames)
+        video.render_shot(shot, tmp_path / f"{name}.mp4", RigChoice(), None)
+    np.testing.assert_allclose(decoded(tmp_path / "cut.mp4")[0], decoded(tmp_path / "whole.mp4")[0], atol=12)
 
 
 def test_takes_side_by_side_look_as_they_do_alone_and_the_shorter_holds(tmp_path):
@@ -82,7 +115,7 @@ def test_labels_and_titles_follow_the_motions_clock_to_its_last_frame(tmp_path):
 def test_a_take_is_labelled_by_its_analysis_unless_too_short(tmp_path):
     nods = HeadMotion.at_rate(np.sin(np.arange(150) / 4)[:, None] * [8, 0, 0], 30)
     labelled, bare, short = (
-        rendered(tmp_path, motion, (256, 256), fps=1, labels=labels)
+        rendered(tmp_path, motion, (256, 256), fps=1, labels=labels, eyes=False)
         for motion, labels in [(nods, True), (nods, False), (nods[:3], True)]
     )
     np.testing.assert_array_equal(labelled[:, :200], bare[:, :200])
@@ -120,6 +153,11 @@ def test_refusals(tmp_path, takes, message):
     with pytest.raises(KinemeError, match=message):
         render(takes, tmp_path / "a.mp4")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_rig_that_is_neither_a_file_nor_shipped_is_refused_with_the_names(tmp_path):
+    with pytest.raises(KinemeError, match="the shipped characters are woman and man"):
+        render(poses(LEVEL), tmp_path / "a.mp4", rig="boy")
 
 
 @pytest.mark.parametrize("verb", ["apply", "render"])

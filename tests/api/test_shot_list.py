@@ -37,6 +37,20 @@ def test_the_eyes_column_reaches_a_character(kineme, shots, tmp_path):
     assert yes != no == applied
 
 
+def test_eyes_and_body_mean_the_same_beside_a_take_and_a_direction(kineme, shots, tmp_path):
+    write_motion(generate(Direction(seconds=1, eyes=True, body=True)).motion, tmp_path / "full.csv")
+    sources = {"take": "my take.csv,,", "made": ",joy,1", "full": "full.csv,,"}
+    rows = [
+        f"{name}-{cell}.csv,{source},{cell},{cell}" for name, source in sources.items() for cell in ("yes", "no", "")
+    ]
+    shots.write_text("\n".join(["output,motion,emotion,seconds,eyes,body", *rows]))
+    kineme("batch", shots, "--workers", 1)
+    for name in sources:
+        for cell, expected in {"yes": True, "no": False, "": name == "full"}.items():
+            motion = read_motion(tmp_path / f"{name}-{cell}.csv")
+            assert [values is not None for values in (motion.eyes, motion.blink, motion.chest)] == [expected] * 3
+
+
 def test_a_spreadsheets_list_gives_the_clean_lists_shots_whatever_the_workers(kineme, shots, tmp_path):
     shots.write_text("output,emotion,seconds,loop\na/1.csv,joy,1.5,yes\na/2.bvh,anger,2,\n")
     kineme("batch", shots, "--workers", 1)

@@ -17,6 +17,8 @@ from .mouth import THROAT
 from .part import SHAPES, Part, linear, mix, ramp, unit
 
 LASH, SCLERA, VEINS, LID_SHADOW, PUPIL = map(linear, ("1c110e", "ece4df", "e08a78", "b37c66", "070505"))
+BLINK_GAIN = 1.12
+"""Shut lids overlap a little, or they would part as they follow an eye that looks up."""
 LASHES_TIP = 50
 """Degrees that the lashes turn down in a blink."""
 FORWARD = np.array([0.0, -1.0, 0.0])
@@ -43,6 +45,8 @@ def coloured(head: Part, design: Design) -> Part:
 
 def at_rest(head: Part, design: Design) -> Part:
     """With the lips together and the lids where they belong. A blink still ends where it did."""
+    for blink in ("eyeBlinkLeft", "eyeBlinkRight"):
+        head = head.with_shape(blink, BLINK_GAIN * head.shape(blink))
     for name, weight in design.at_rest.items():
         if name.startswith("eye"):
             blink = "eyeBlinkLeft" if name.endswith("Left") else "eyeBlinkRight"

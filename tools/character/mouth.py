@@ -8,6 +8,8 @@ from .makehuman import Human
 from .part import Part, linear, mix, ramp
 
 ENAMEL, GUM, TONGUE, THROAT = map(linear, ("e6ddcd", "8c4644", "a8504e", "2a0d0e"))
+OVERBITE_MM = 2
+"""The upper teeth hang this much lower than MakeHuman's, so that they show in speech."""
 TEETH_MM = (8.4, 6.8, 7.2, 7, 7, 9.5)
 """The upper teeth's widths from the middle. The lower ones are narrower."""
 
@@ -17,7 +19,7 @@ def _teeth(human: Human, jaw: str) -> Part:
     helper, up = human.group(f"helper-{jaw}-teeth"), 1 if jaw == "upper" else -1
     place = human.points[helper]
     front = place[place[:, 1] < place[:, 1].min() + 6]
-    bite = up * (up * front[:, 2]).min()
+    bite = up * (up * front[:, 2]).min() - OVERBITE_MM * (up > 0)
     edges = np.cumsum([0, *TEETH_MM]) * (1 if jaw == "upper" else 0.85)
     phase = (np.arange(len(TEETH_MM))[:, None] + [0, 0.12, 0.5, 0.88]).ravel()
     phase = np.r_[-phase[:0:-1], phase]

@@ -51,7 +51,7 @@ def with_beard(head: Part, human: Human) -> Part:
     edge = np.maximum(moustache, cheek)
     under_jaw = -56 + 0.5 * (y - 25).clip(0) + 0.006 * (y - 25).clip(0) ** 2
     beard = ramp(z - edge, 4 + 0.1 * edge, -4 - 0.1 * edge) * ramp(z - under_jaw, -8, 6) * ramp(y, 76, 66) * (1 - ear)
-    beard *= ramp((x / (lips[:, 0].max() + 1)) ** 2 + ((z + 0.5) / (0.5 * np.ptp(lips[:, 2]))) ** 2, 0.85, 1.3)
+    beard *= ramp((x / (lips[:, 0].max() + 1)) ** 2 + ((z + 0.5) / (0.5 * np.ptp(lips[:, 2]))) ** 2, 0.7, 1.15)
     beard *= 1 - 0.6 * np.exp(-(((x - 16) / 11) ** 2) - ((z + 17) / 7) ** 2)
     beard *= np.random.default_rng(6).uniform(0.86, 0.93, len(beard))
     cover = np.maximum(0.93 * scalp, beard)
