@@ -35,7 +35,7 @@ AFTER_LAST_LINE_S = 1.0
 
 def speakers(scene: bpy.types.Scene, cast: Sequence[bpy.types.Object]) -> dict[str, str]:
     """The name of the character who has each strip now, by the strip's name."""
-    found = {}
+    found: dict[str, str] = {}
     for armature in (one for one in cast if not one.kineme.listening):
         lines = own_lines(scene, armature, armature.kineme.sound_strip, armature.kineme.sound_channel)
         found |= {strip.name: armature.name for strip in lines}

@@ -34,13 +34,18 @@ class Conversation(Operator, bpy.types.Operator):
 
     bl_idname = "kineme.conversation"
     bl_label = "Set Up Conversation"
+    bl_options: Any = {"UNDO"}  # noqa: RUF012 - Blender wants a set
 
     # The dialog's lists. A script selects the characters, and sets a strip's `kineme_speaker`.
     characters: CollectionProperty(type=Member, options={"HIDDEN", "SKIP_SAVE"})
     lines: CollectionProperty(type=Line, options={"HIDDEN", "SKIP_SAVE"})
-    lines_index: IntProperty(description="Click a character's name to give it this line", options={"HIDDEN"})
+    lines_index: IntProperty(
+        description="Click a character's name to give it this line", default=-1, options={"HIDDEN"}
+    )
     swap: BoolProperty(name="Swap", description="Give each character's lines to the next one", options={"SKIP_SAVE"})
-    turn: switch("Turn Toward Each Other", "Rotate the characters where they stand, keeping both faces in view")
+    turn: switch(
+        "Turn Toward Each Other", "Rotate the characters where they stand, but leave them a little open to the front"
+    )
     fit_scene: switch("Lengthen Scene", "Move the scene's last frame out past the last line", True)
     replace_looks: switch("Replace Edited Looks", "Also make new looks for a character whose list you have edited")
 

@@ -16,7 +16,7 @@ from kineme_backend.outputs.writing import refuse_overwrite
 
 from ..child import Child
 from ..controls import READING, Reading, choice, frame, number, switch, values_of
-from ..ui.viewport import play_from
+from ..ui.viewport import look_at_heads, play_from
 from .background import ChildOperator
 from .base import KeyingOperator, Sampled
 
@@ -132,7 +132,7 @@ class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
         if self.fit_scene:
             scene.frame_end = max(scene.frame_end, layer.end_frame)
         if self.is_video and self.reference:
-            self._add_reference(armature, scene, motion.times[0])
+            self._add_reference(context, armature, motion.times[0])
         if self.analyze:
             try:
                 label(armature, scene, motion, self.frame_start)
@@ -141,17 +141,20 @@ class ImportMotion(Reading, ChildOperator, KeyingOperator, bpy.types.Operator):
         if self.just_pressed:
             play_from(context, self.frame_start)
 
-    def _add_reference(self, armature: bpy.types.Object, scene: bpy.types.Scene, first_sample_s: float) -> None:
+    def _add_reference(self, context: bpy.types.Context, armature: bpy.types.Object, first_sample_s: float) -> None:
         from kineme_backend.media.reference import timing_of
 
         from ..scene.clock import to_frames
         from ..scene.reference import add_reference
 
         try:
-            zero = to_frames(-first_sample_s, scene, self.frame_start)
-            add_reference(armature, scene, self.file, timing_of(self.file), zero)
+            zero = to_frames(-first_sample_s, context.scene, self.frame_start)
+            edge = add_reference(armature, context.scene, self.file, timing_of(self.file), zero)
         except KinemeError as error:
             self.say(f"Imported, but without the picture and sound: {error}", "WARNING")
+        else:
+            if self.just_pressed:
+                look_at_heads(context, [armature], from_front=False, beside=[edge])
 
 
 class ExportMotion(Sampled, bpy.types.Operator):

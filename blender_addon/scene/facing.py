@@ -14,7 +14,7 @@ from .armature import read_neck
 from .moved import is_shipped
 
 OPEN_DEG = 35
-"""Actors stand this far from facing each other, so that a camera in front of them sees both faces."""
+"""Actors stand this far from facing each other, so that their bodies stay open to a camera in front of them."""
 
 
 def is_as_added(armature: bpy.types.Object) -> bool:

@@ -16,16 +16,23 @@ from .sound import all_strips, top_strips
 
 KEY = "kineme_reference"
 """On the picture's object and on the sound strip: the character that they were brought in for."""
-SIZE_HEADS, GAP_HEADS = 2.8, 1.3
+SIZE_HEADS, GAP_HEADS = 2.2, 1.3
 """The picture's height, and how far its edge is from the head's middle, in lengths of the head."""
 
 
-def add_reference(armature: bpy.types.Object, scene: bpy.types.Scene, video: Path, timing: Timing, zero: float) -> None:
-    """In place of the character's last one. `zero` is the frame, with its fraction, on which the file's clock is 0."""
+def add_reference(
+    armature: bpy.types.Object, scene: bpy.types.Scene, video: Path, timing: Timing, zero: float
+) -> Vector:
+    """In place of the character's last one. `zero` is the frame, with its fraction, on which the file's clock is 0.
+
+    Returns the place of the picture's far edge.
+    """
     _remove_reference(armature, scene)
-    _add_picture(armature, scene, video, timing, to_frames(timing.first_s, scene, zero))
+    picture = _add_picture(armature, scene, video, timing, to_frames(timing.first_s, scene, zero))
     if timing.sound_s is not None:
         _add_sound(armature, scene, video, to_frames(timing.sound_s, scene, zero))
+    width, height = picture.data.size
+    return picture.matrix_world @ Vector((-picture.empty_display_size / 2 * min(width / height, 1), 0, 0))
 
 
 def _remove_reference(armature: bpy.types.Object, scene: bpy.types.Scene) -> None:
@@ -34,7 +41,7 @@ def _remove_reference(armature: bpy.types.Object, scene: bpy.types.Scene) -> Non
         top_strips(scene).remove(strip)
 
 
-def _add_picture(armature: bpy.types.Object, scene: bpy.types.Scene, video: Path, timing: Timing, first: float) -> None:
+def _add_picture(armature: bpy.types.Object, scene: bpy.types.Scene, video: Path, timing: Timing, first: float) -> Any:
     image = bpy.data.images.load(str(video))
     if image.source != "MOVIE" or not all(image.size):
         bpy.data.images.remove(image)
@@ -44,6 +51,7 @@ def _add_picture(armature: bpy.types.Object, scene: bpy.types.Scene, video: Path
     item.matrix_world, item.empty_display_size = _beside(armature, image.size[0] / image.size[1])
     scene.collection.objects.link(item)
     _keep_time(item.image_user, scene, image.frame_duration, timing.rate_hz, first)
+    return item
 
 
 def _beside(armature: bpy.types.Object, aspect: float) -> tuple[Matrix, float]:
@@ -61,7 +69,7 @@ def _beside(armature: bpy.types.Object, aspect: float) -> tuple[Matrix, float]:
 def _keep_time(user: Any, scene: bpy.types.Scene, pictures: int, rate_hz: float, first: float) -> None:
     """Blender shows one picture a frame whatever the rates, so a driver sets the offset that gives the right one.
 
-    Its expression is a simple one, which needs neither Kineme nor leave to run Python.
+    Its expression is a simple one, which needs neither Kineme nor permission to run Python.
     """
     # With a duration of one frame, the picture that is shown is the offset, counted from 0.
     user.frame_start, user.frame_duration, user.use_cyclic, user.use_auto_refresh = 1, 1, True, True

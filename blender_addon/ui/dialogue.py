@@ -25,6 +25,7 @@ class KINEME_UL_speakers(bpy.types.UIList):
 class KINEME_UL_lines(bpy.types.UIList):
     def draw_item(self, context: Any, layout: Any, _data: Any, item: Any, _icon: int, _owner: Any, _index: str) -> None:
         armature, speaker = active_character(context), speaker_of(item)
+        assert armature
         own = belongs_to(item, armature, armature.kineme.sound_strip, armature.kineme.sound_channel)
         box = layout.row()
         # It is unticked where it was given: at the meta strip, the channel or the name.

@@ -38,15 +38,21 @@ def play_from(context: bpy.types.Context, frame: float | None = None) -> None:
             bpy.ops.screen.animation_play()
 
 
-def look_at_heads(context: bpy.types.Context, armatures: Sequence[bpy.types.Object], *, from_front: bool) -> None:
-    """Frame the characters' heads in the part of the view that the sidebar leaves free."""
+def look_at_heads(
+    context: bpy.types.Context,
+    armatures: Sequence[bpy.types.Object],
+    *,
+    from_front: bool,
+    beside: Sequence[Vector] = (),
+) -> None:
+    """Frame the characters' heads and the places `beside` in the part of the view that the sidebar leaves free."""
     from ..scene.armature import neck_chain
 
     if context.area is None or context.area.type != "VIEW_3D":
         return
     context.view_layer.update()
     heads = [(item.matrix_world, item.pose.bones[neck_chain(item).head]) for item in armatures]
-    places = [matrix @ bone.head for matrix, bone in heads]
+    places = [*(matrix @ bone.head for matrix, bone in heads), *beside]
     size = max((matrix @ bone.tail - matrix @ bone.head).length for matrix, bone in heads)
     view = context.area.spaces.active.region_3d
     if from_front:

@@ -16,10 +16,24 @@ ROOT = Path(__file__).parents[2]
 WIDTH, HEIGHT = 1400, 900
 EMOTIONS = ("anger", "joy", "sadness")
 LINE = "I looked everywhere for you. The station, the harbour, even the old school. And yes, here you are at last!"
+DIALOGUE = {
+    "woman_1": "Where have you been all night?",
+    "man_1": "I missed the very last train.",
+    "woman_2": "Again? Really?",
+}
+
+
+def speak(text: str, path: Path) -> None:
+    subprocess.run(["espeak-ng", "-s", "140", "-w", path, text], check=True)
 
 
 def write_line(folder: Path) -> None:
-    subprocess.run(["espeak-ng", "-s", "140", "-w", folder / "line.wav", LINE], check=True)
+    speak(LINE, folder / "line.wav")
+
+
+def write_dialogue(folder: Path) -> None:
+    for name, text in DIALOGUE.items():
+        speak(text, folder / f"{name}.wav")
 
 
 def write_takes(folder: Path) -> None:
@@ -30,7 +44,7 @@ def write_takes(folder: Path) -> None:
         write_motion(generate(Direction(emotion, seconds=20, seed=seed)).motion, folder / f"takes/{emotion}/{seed}.csv")
 
 
-TOURS = {"tutorial": write_line, "panels": write_takes, "notes": lambda _folder: None}
+TOURS = {"tutorial": write_line, "panels": write_takes, "notes": lambda _folder: None, "conversation": write_dialogue}
 """The modules of this package that have a `tour`, and what writes the files that each one opens."""
 
 

@@ -6,7 +6,7 @@ import bpy
 
 from .window import Steps, Window, character
 
-ADD_BUTTON, GENERATE_BUTTON = 50, 327
+ADD_BUTTON, GENERATE_BUTTON = 50, 375
 """Pixels under the top of the sidebar."""
 
 
@@ -55,12 +55,12 @@ def redo_and_undo(ui: Window) -> Steps:
     yield from ui.until("one undo takes the motion away", lambda: head_pose() == (1, 0, 0, 0), 10)
 
 
-def panels(ui: Window, name: str, *columns: str) -> Steps:
+def panels(ui: Window, name: str, *columns: str, height: int | None = None) -> Steps:
     pictures = []
     for column in columns:
         yield from ui.show(*column.split())
         yield from ui.picture(ui.region("UI"))
-        pictures.append(ui.last)
+        pictures.append(ui.last.crop((0, 0, ui.last.width, height or ui.last.height)))
     ui.save(name, *pictures)
 
 
@@ -78,7 +78,7 @@ def directing(ui: Window) -> Steps:
     yield from ui.invoke("redo_range")
     yield from ui.pause_at(45)
     settings.dialogue, settings.audio = "FILE", "//line_04.wav"
-    columns = "character chain keying files", "generate emotions manner", "generate dialogue gestures redo"
+    columns = "character chain files", "character keying", "generate emotions manner", "generate dialogue gestures redo"
     yield from panels(ui, "panels", *columns)
 
 

@@ -12,9 +12,9 @@ from .window import Steps, Window, character
 
 FIELD = 0.62
 """How far across the sidebar a field is."""
-HEADING, EMOTION, SEED, GENERATE, DIALOGUE, SECOND_TAKE = 224, 255, 301, 354, 442, 578
+HEADING, EMOTION, SEED, GENERATE, DIALOGUE, SECOND_TAKE = 272, 303, 349, 402, 490, 626
 """Where these are once the character has a layer, with the sections above them closed."""
-ADD_NOTE, REPEATS, NOTE_END, SECOND_NOTE = 435, 571, 608, 462
+ADD_NOTE, REPEATS, NOTE_END, SECOND_NOTE = 483, 619, 656, 510
 """Where these are with three takes, and the Generate panel closed."""
 LAYER_ROW = 26
 NOD_FRAME, REDO_START, REDO_END = 150, 60, 120
@@ -73,8 +73,8 @@ def adding(ui: Window) -> Steps:
 
 def speaking(ui: Window) -> Steps:
     yield from ui.click("UI", 0.3, DIALOGUE - LAYER_ROW)
-    yield from ui.choose(FIELD, 445, "F")
-    yield from ui.click("UI", 0.8, 469)
+    yield from ui.choose(FIELD, 493, "F")
+    yield from ui.click("UI", 0.8, 517)
     yield from ui.browse("line.wav")
     yield from ui.accept()
     yield from play_by(ui, GENERATE - LAYER_ROW)
@@ -142,7 +142,7 @@ def redoing(ui: Window) -> Steps:
 
 
 def exporting(ui: Window) -> Steps:
-    yield from ui.click("UI", 0.7, 190)
+    yield from ui.click("UI", 0.7, 238)
     yield from ui.browse("line.csv")
     yield from ui.click_at(ui.window.width - 80, 88)
     yield from ui.press("B")

@@ -25,6 +25,7 @@ class Window:
         self._originals: list[type] = []
         self._shown: list[type] = []
         self._layouts = 0
+        self.clicks = 0
         self._mouse = {"x": 0, "y": 0}
         self.last = Image.new("RGB", (1, 1))
 
@@ -71,6 +72,7 @@ class Window:
             yield
 
     def press(self, key: str, **modifiers: bool) -> Steps:
+        self.clicks += key == "LEFTMOUSE"
         for value in ("PRESS",) if key.startswith("WHEEL") else ("PRESS", "RELEASE"):
             self.window.event_simulate(key, value, **self._mouse, **modifiers)
             yield
@@ -138,7 +140,10 @@ class Window:
     def show(self, *wanted: str) -> Steps:
         """Only these panels, open. Python cannot open a panel, so copies that start open take their places."""
         if not self._originals:
-            self._shown = [item for item in bpy.types.Panel.__subclasses__() if item.__name__.startswith("KINEME_PT_")]
+            classes = sys.modules[
+                bpy.types.KINEME_PT_generate.__module__.replace("ui.generate", "registration")
+            ].CLASSES
+            self._shown = [item for item in classes if issubclass(item, bpy.types.Panel)]
             self._originals = list(self._shown)
         for panel in reversed(self._shown):
             bpy.utils.unregister_class(panel)

@@ -60,10 +60,10 @@ def test_the_head_turns_to_its_target_and_the_character_keeps_the_setting(ops, h
     bpy.context.scene.collection.objects.link(target)
     target.location = (10, -10, 1.6)
     ops.generate(amount=(0, 0, 0), look_at="Target")
-    assert played(hero, [40])[0, 1] == pytest.approx(45, abs=2)
+    assert played(hero, [40], "hips")[0, 1] == pytest.approx(45, abs=2)
     hero.kineme.look_amount = 0.5
     ops.refresh()
-    assert played(hero, [40])[0, 1] == pytest.approx(22.5, abs=2)
+    assert played(hero, [40], "hips")[0, 1] == pytest.approx(22.5, abs=2)
 
 
 def test_a_greyed_out_operator_says_why(ops, hero):
