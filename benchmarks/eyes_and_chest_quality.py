@@ -71,7 +71,8 @@ def _band_powers(velocities: Array) -> Array:
 
 
 def held_out() -> Iterator[list[str]]:
-    clips, made = [with_recorded_chest(clip) for clip in read_corpus(SHARED / "corpora" / "mpi")], []
+    clips = [with_recorded_chest(clip) for clip in read_corpus(SHARED / "corpora" / "mpi")]
+    made: list[HeadMotion] = []
     for speaker in sorted({str(clip.speaker) for clip in clips}):
         model = Model().with_parts(chest=fit_chest([clip.motion for clip in clips if clip.speaker != speaker]))
         heads = [replace(clip.motion, chest=None) for clip in clips if clip.speaker == speaker]

@@ -1,6 +1,7 @@
 """Gaps and glitches, dealt with before analysis or keying."""
 
 from dataclasses import astuple, dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -139,7 +140,9 @@ def with_holes_marked(motion: HeadMotion) -> HeadMotion:
     rank = np.arange(len(after)) - np.searchsorted(after, after) + 1
     times = motion.times[after] + rank * np.where(short, steps / (added + 1), step)[after]
 
-    channels = {name: np.insert(values, after + 1, np.nan, axis=0) for name, values in motion.channels.items()}
+    channels: dict[str, Any] = {
+        name: np.insert(own, after + 1, np.nan, axis=0) for name, own in motion.channels.items()
+    }
     return replace(motion, times=np.insert(motion.times, after + 1, times), **channels)
 
 

@@ -1,6 +1,7 @@
 """Eyes and a chest for any take, and keeping them in step with a head that is changed."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -98,7 +99,8 @@ def following(
 
 def _filled(motion: HeadMotion) -> HeadMotion:
     """Wherever the head is missing, as in a gap that a `redo` fills, with every channel bridged."""
-    channels, present = {}, motion.present[:, None]
+    channels: dict[str, Any] = {}
+    present = motion.present[:, None]
     for name, values in () if present.all() else motion.channels.items():
         columns = values.reshape(len(motion), -1)
         channels[name] = np.where(present, columns, bridged(motion.times, columns)).reshape(values.shape)

@@ -13,7 +13,12 @@ Ends = Literal["edge", "reflect", "symmetric", "wrap"]
 def filtered(values: Array, weights: Array, ends: Ends = "edge") -> Array:
     """Each frame's weighted sum of the frames around it."""
     frames, before = len(values), len(weights) // 2
-    rows = np.pad(np.arange(frames), (before, len(weights) - 1 - before), ends)
+    after = len(weights) - 1 - before
+    if ends == "edge":
+        # On a short series, np.pad would take longer than the filter.
+        rows = np.minimum(np.maximum(np.arange(-before, frames + after), 0), frames - 1)
+    else:
+        rows = np.pad(np.arange(frames), (before, after), ends)
     columns = [np.correlate(column, weights, "valid") for column in values.reshape(frames, -1).T[:, rows]]
     return np.stack(columns, axis=1).reshape(values.shape)
 

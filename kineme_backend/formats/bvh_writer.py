@@ -65,9 +65,10 @@ def _evenly_spaced(motion: HeadMotion) -> tuple[HeadMotion, float]:
     if np.diff(rows).all() and np.abs(grid[rows] - motion.times).max() < min(step_s / 4, 0.002):
         if motion.rate_hz < 8:
             return motion.at(grid), step_s
-        channels = {name: np.full((len(grid), *own.shape[1:]), np.nan) for name, own in motion.channels.items()}
-        for name, values in channels.items():
-            values[rows] = getattr(motion, name)
-        return HeadMotion(grid, **channels), step_s
+        even = motion.at(grid)
+        for name, values in even.channels.items():
+            values[:] = np.nan
+            values[rows] = motion.channels[name]
+        return even, step_s
     log.info("%s: BVH needs even steps, so the motion was resampled at %.5g Hz", motion.source.name, 1 / step_s)
     return with_holes_marked(motion).at(grid), step_s

@@ -10,7 +10,7 @@ from typing import Annotated
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.signals import filtered, smooth
+from ..core.signals import smooth
 from ..storage.keys import Key, stored
 from .curves import ease, overshoot, posture_of
 from .ticks import RATE_HZ, Ticks, beginnings, count, latest, widened
@@ -56,8 +56,11 @@ class Chest:
 
     def responding(self, head: Array) -> Array:
         """(ticks, 3) degrees from the head's. They return to 0 while it holds any pose."""
-        steps = steps_of(head).T
-        return np.column_stack([sum(map(filtered, steps, weights)) for weights in self.response])
+        steps, chest = np.pad(steps_of(head).T, ((0, 0), (count(REACH_S),) * 2)), np.zeros(head.shape)
+        # By symmetry, pitch has nothing to do with yaw or roll.
+        for axis, source in np.argwhere(np.abs(self.response).max(axis=2) > 1e-9).tolist():
+            chest[:, axis] += np.correlate(steps[source], self.response[axis, source], "valid")
+        return chest
 
     def moved(self, ticks: Ticks, head: Array, own: Array | None = None, speaking: Array | None = None) -> Array:
         """(ticks, 3) degrees from the head's.

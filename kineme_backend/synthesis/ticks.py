@@ -67,8 +67,8 @@ class Ticks:
         columns = []
         for column in values.T:
             known = np.isfinite(column)
-            own = (times[known], column[known]) if known.any() else ([0], [0])
-            columns.append(np.interp(self.times, *own, period=self.period_s))
+            own_times, own = (times[known], column[known]) if known.any() else np.zeros((2, 1))
+            columns.append(np.interp(self.times, own_times, own, period=self.period_s))
         return np.column_stack(columns)
 
     def at(self, values: Array, times: Array) -> Array:

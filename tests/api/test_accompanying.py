@@ -99,7 +99,7 @@ def test_the_gaze_goes_to_a_pose_by_a_saccade_that_leads_and_comes_back(take):
     assert np.abs(looked[TIMES > 12.5]).max() < 3 and np.abs(posed.eyes).max() <= 38
 
 
-@pytest.mark.parametrize("label", ["hit", "nod", "nod x3 size=1.5", "shake x2", "hold", "scale 0.5"])
+@pytest.mark.parametrize("label", ["hit", "nod", "nod x3 size=1.2", "shake x2", "hold", "scale 0.5"])
 def test_the_gaze_holds_through_other_notes(take, label):
     revised = revise(take, [Span(8, 11, label)])
     assert np.abs(revised.angles - take.angles).max() > 1

@@ -6,6 +6,7 @@ note, and never keeps the head from being read.
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def further_columns(table: Table, taken: Collection[int | None]) -> dict[str, in
 
 def with_further(motion: HeadMotion, samples: Samples) -> HeadMotion:
     """An axis of the eyes or the chest that has no column is 0."""
-    channels = {}
+    channels: dict[str, Any] = {}
     for channel, names in COLUMNS.items():
         found = {name: _read(samples, name, channel) for name in names if name in samples.values}
         if usable := {name: values for name, values in found.items() if values is not None}:

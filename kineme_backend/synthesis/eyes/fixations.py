@@ -17,8 +17,9 @@ SHORTEST_S = 0.2
 """From one saccade to the next."""
 PASSING_S = (1.0, 0.6)
 """In pitch and in yaw, a movement that is back within this time is a nod or a shake, and no turn."""
-TURN_DEG, TURN_REACH_S, TURN_SPEED = 7.0, 0.7, 0.25
-"""A turn goes this far at least. It lasts, up to this time each way, while it has this share of its top speed."""
+TURN_DEG, TURN_REACH_S, TURN_SPEED = 7.0, (0.5, 0.7), 0.25
+"""A turn goes this far at least. It lasts, up to these times before and after its peak, while it has this share of
+that speed."""
 AHEAD_S = 0.4
 """Outside a turn, a saccade goes to where the head will face after this time."""
 DRIFT_DEG = 6.0
@@ -87,8 +88,8 @@ def _turns(faced: Array, speeds: Array) -> Array:
     """(ticks,) where a turn begins, the row at which it ends, and elsewhere 0."""
     peaks = np.flatnonzero(speeds == highest(speeds, count(0.3)))
     edges = []
-    for way in -1, 1:
-        rows = np.clip(peaks[:, None] + way * np.arange(count(TURN_REACH_S) + 1), 0, len(speeds) - 1)
+    for way, reach_s in zip((-1, 1), TURN_REACH_S, strict=True):
+        rows = np.clip(peaks[:, None] + way * np.arange(count(reach_s) + 1), 0, len(speeds) - 1)
         over = speeds[rows] < TURN_SPEED * speeds[peaks, None]
         # One turn ends, and the next begins, where the head has slowed down most.
         over[:, :-1] |= (speeds[rows[:, 1:]] > speeds[rows[:, :-1]]) & (

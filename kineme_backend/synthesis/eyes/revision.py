@@ -3,13 +3,16 @@
 import numpy as np
 
 from ...core.arrays import Array
+from ...core.signals import smooth
 from ..ticks import Ticks, beginnings, count, highest, widened
 from .fixations import SHORTEST_S, Fixations, saccades, without_nods
 
 LASTING_S = 0.8
 """A change that is undone within this time, as by each stroke of a nod, does not take the gaze along."""
-LEAVING_DEG, FURTHER_DEG, TURNED_DEG = 10.0, 7.0, 18.0
-"""The gaze goes with a head that now faces this far from it, if that is this much further or it is turned this far."""
+LEAVING_DEG, FURTHER_DEG = (10.0, 20.0), (8.0, 3.0)
+"""The gaze goes with a head that now faces this far from it, if that is this much further than it did."""
+TURNED_DEG = 18.0
+"""So it does where the head is turned by this much, whichever way."""
 LEAD_S = 0.3
 SHIFTS_HZ, SHIFT_DEG = 0.9, 2.5
 
@@ -20,13 +23,17 @@ def redirected(ticks: Ticks, gaze: Array, faced: Array, change: Array, changed: 
     gaze, faced: (ticks, 2) degrees in which the eyes looked and the head faced. change: what is added to the latter.
     changed: (ticks,) where the take may change.
     """
-    old = without_nods(faced)
-    new = old + _lasting(change)
+    old, new, lasting = without_nods(faced), without_nods(faced + change), _lasting(change)
     allowed = widened(~widened(~changed, 2 * SHORTEST_S, 0), LEAD_S, 0)
-    rows, aims = saccades(ticks, new, SHIFTS_HZ, beginnings(~allowed))
-    distance, was = (np.hypot(*((head - gaze + 180) % 360 - 180)[aims].T) for head in (new, old))
-    taken = allowed.take(rows + count(SHORTEST_S), mode="clip") & (distance > LEAVING_DEG)
-    taken &= (distance > was + FURTHER_DEG) | (np.hypot(*(new - old)[aims].T) > TURNED_DEG)
+    # Unsmoothed, the take's own swings would break a note's turn into several.
+    rows, aims = saccades(ticks, smooth(new, count(0.1)), SHIFTS_HZ, beginnings(~allowed))
+    now = np.minimum(rows + count(SHORTEST_S), len(ticks) - 1)
+    # The old gaze moves by itself, so it must suit the head both as a fixation begins and as the head arrives.
+    offsets = np.array([(old + lasting)[aims], old[aims]])[:, None] - gaze[[now, aims]]
+    distance, was = np.linalg.norm((offsets + 180) % 360 - 180, axis=-1)
+    further = distance > was + np.interp(distance, LEAVING_DEG, FURTHER_DEG)
+    left = (distance > LEAVING_DEG[0]) & (further | (np.hypot(*lasting[aims].T) > TURNED_DEG))
+    taken = left.any(axis=0) & allowed[now]
     targets = new[aims] + SHIFT_DEG * (ticks.draws("fixations", 2)[:, rows].T - 0.5)
     return Fixations(ticks, rows, np.where(taken[:, None], targets, gaze[rows])), taken
 
