@@ -71,7 +71,7 @@ def _turns(phrases: Mapping[str, Array]) -> list[Turn]:
 def _claims(speaker: str, phrases: Mapping[str, Array]) -> Iterator[Turn]:
     """The times at which a speaker takes the line, or has it back because somebody who talked over them stops."""
     others = [own for name, own in phrases.items() if name != speaker]
-    ends = np.concatenate([own[:, 1] for own in others] or [[]])
+    ends = np.array([end for own in others for _, end in own])
     for start, end in phrases[speaker].tolist():
         if not _interjects(start, end, phrases[speaker], others):
             outlasted = ends[(start < ends) & (ends < end - BRIEF_S)]

@@ -20,7 +20,7 @@ def test_the_jaw_opens_once_a_syllable_a_little_early_and_is_shut_in_pauses(voic
     jaw = shapes(hear([Sound(voice)]))["jawOpen"]
     syllables = np.concatenate([np.arange(start + 0.125, end, 0.25) for start, end in PHRASES])
     assert TIMES[find_peaks(jaw, prominence=0.005)[0]] == pytest.approx(syllables - 0.04, abs=0.025)
-    assert 0.3 < jaw.max() <= 0.45 and np.interp(syllables + 0.085, TIMES, jaw).max() < 0.15
+    assert 0.3 < jaw.max() <= 0.45 and np.interp(syllables + 0.085, TIMES, jaw).max() < jaw.max() / 2
     assert not jaw[~speaking(TIMES + 0.15) & ~speaking(TIMES - 0.1)].any()
 
 

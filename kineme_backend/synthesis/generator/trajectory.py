@@ -74,8 +74,8 @@ class Trajectory:
         ]
         self.placed = [kineme_move(cue, parts.codebook) for cue in direction.sequence]
         self.nods = agreements(self.hearing, direction.seed, self.speaking) if self.hearing else []
-        nods = [move for cue, move in zip(direction.gestures, self.gestures, strict=True) if cue.kind == "nod"]
-        taken = [(move.times[0], move.end) for moves in (nods, self.placed) for move in moves]
+        cued = [move for cue, move in zip(direction.gestures, self.gestures, strict=True) if cue.kind == "nod"]
+        taken = [(move.times[0], move.end) for moves in (cued, self.placed) for move in moves]
         self.accents = Accents(self.speaking.stresses if self.speaking else np.zeros((0, 2)), direction, seconds, taken)
 
     @property

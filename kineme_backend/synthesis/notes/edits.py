@@ -82,7 +82,7 @@ def hit(note: Hit, excerpt: Excerpt) -> Array:
     time, pitch = excerpt.snapped(note.start), excerpt.angles[:, 0]
     since = excerpt.times - time
     above = pitch - np.interp(0, since, pitch)
-    rounding = ROUNDING * np.abs(above[np.abs(since) <= 0.1]).max(initial=1.0)
+    rounding = ROUNDING * np.abs(above[np.abs(since) < 0.1 + 1e-6]).max(initial=1.0)
     raised = np.maximum(above, 0) ** 3 / (above**2 + rounding**2) - above
     raised *= ease(1 - np.abs(since) / HIT_EASE_S) * min(4 * note.size, 1)
     # Amid large movement an accent must be larger to be seen.
