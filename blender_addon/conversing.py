@@ -11,12 +11,13 @@ from kineme_backend.progress import log
 from kineme_backend.synthesis.direction import Gesture
 
 from .casting import Line, guess_speakers
-from .generating import Request, generate_takes, panel_controls, require_ready
+from .generating import Request, generate_takes, panel_controls
 from .models import scene_model
 from .scene.cast import different_seeds, looks_follow_lines
 from .scene.changes import Change, all_or_nothing
 from .scene.clock import to_frames
 from .scene.facing import turned_toward
+from .scene.layer import obstacle
 from .scene.markers import addressed_markers
 from .scene.sound import (
     all_strips,
@@ -80,7 +81,8 @@ def set_up(
     if len(cast) < 2:
         raise KinemeError("a conversation takes two characters or more: add one, or select them")
     for armature in cast:
-        require_ready(armature, scene)
+        if reason := obstacle(armature):
+            raise KinemeError(reason)
     with all_or_nothing() as change:
         _give_lines(scene, cast, lines, change)
         key = uuid4().hex

@@ -23,7 +23,7 @@ from .scene.cast import looks_follow_lines, set_looks
 from .scene.changes import all_or_nothing
 from .scene.clock import frame_rate, to_frames, to_seconds
 from .scene.labels import newer_data
-from .scene.layer import check_layer, find_layer, obstacle
+from .scene.layer import check_layer, find_layer
 from .scene.migration import upgrade_character
 from .scene.selection import partners
 
@@ -43,8 +43,8 @@ def panel_controls(armature: bpy.types.Object, scene: bpy.types.Scene, **changes
     return SimpleNamespace(**shown | {"frame_start": frames.frame_start, "frame_end": frames.frame_end} | changes)
 
 
-def require_ready(armature: bpy.types.Object, scene: bpy.types.Scene) -> None:
-    if reason := newer_data(armature) or obstacle(armature):
+def _bring_up_to_date(armature: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    if reason := newer_data(armature):
         raise KinemeError(reason)
     upgrade_character(armature, scene)
 
@@ -54,7 +54,7 @@ def key_with(armature: bpy.types.Object, scene: bpy.types.Scene, name: str, valu
     with all_or_nothing() as change:
         change(armature.kineme, **{name: value})
         if find_layer(armature):
-            require_ready(armature, scene)
+            _bring_up_to_date(armature, scene)
             refresh(armature, scene, panel_controls(armature, scene))
 
 
@@ -81,7 +81,7 @@ def generate_takes(requests: Sequence[Request], scene: bpy.types.Scene) -> None:
     """Nothing is changed until every character's motion has been made."""
     roles, layers = [], []
     for request in requests:
-        require_ready(request.armature, scene)
+        _bring_up_to_date(request.armature, scene)
         with _naming(request, requests):
             roles.append(role_of(request, scene, request.controls.frame_start, request.controls.frame_end))
         layers.append(_settings(request, roles[-1], scene))
