@@ -106,9 +106,10 @@ def main() -> None:
     parser.add_argument(
         "command",
         choices=["setup", "demo", "test", "extension", "reference", "assets"],
-        help="setup: only set up. demo: write a video and a .blend to demo/. test: run ruff, mypy and pytest. "
+        help="setup: only set up. demo: write a conversation to demo/, as a video and a .blend. "
+        "test: run ruff, mypy and pytest. "
         "extension: build Blender's zip in dist/. reference: write docs/reference from the code. "
-        "assets: rebuild the character and the model from their data.",
+        "assets: rebuild the characters and the model from their data.",
     )
     parser.add_argument("more", nargs=argparse.REMAINDER, help="passed on to pytest or the extension's builder")
     options = parser.parse_args()

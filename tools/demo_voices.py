@@ -12,7 +12,6 @@ import numpy as np
 from piper_tts import PiperVoice, SynthesisConfig
 
 SCENE = Path(__file__).with_name("demo_scene")
-VOICES = {"woman": "en_US-ljspeech-medium", "man": "en_US-john-medium"}
 PAUSE_S, PEAK, BITS_A_SECOND = 0.28, 0.8, 32_000
 
 
@@ -29,7 +28,7 @@ def speak(text: str, voice: PiperVoice, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    voices = {name: PiperVoice.load(next(Path(sys.argv[1]).rglob(f"{file}.onnx"))) for name, file in VOICES.items()}
-    with (SCENE / "shots.csv").open(encoding="utf-8", newline="") as table:
+    with (SCENE / "lines.csv").open(encoding="utf-8", newline="") as table:
         for row in csv.DictReader(table):
-            speak(row["text"], voices[row["character"]], SCENE / row["audio"])
+            voice_file = next(Path(sys.argv[1]).rglob(f"{row['voice']}.onnx"))
+            speak(row["text"], PiperVoice.load(voice_file), SCENE / row["audio"])

@@ -97,7 +97,7 @@ def _poses(motion: HeadMotion, times: Array, scene: Any, armature: Any, settings
     first, last = to_frames(around, scene, scene.frame_start).round(4)
     keyed = np.arange(math.floor(first), math.ceil(last) + 1)
     key_times = to_seconds(keyed, scene, scene.frame_start)
-    channels = {
+    channels: dict[str, Any] = {
         name: values_at(motion, values, motion.times[0] + key_times).reshape(-1, *CHANNELS[name])
         for name in KEYED_CHANNELS
         if (values := getattr(motion, name)) is not None

@@ -68,7 +68,7 @@ def add_camera(scene: Any, collection: Any, skull: Vector, size: float, facing: 
 def add_group_camera(scene: Any, heads: Sequence[tuple[Vector, float, Matrix]]) -> None:
     """Frame several heads and shoulders, level, from the side that they face. Each head is as `add_camera` takes it."""
     skulls, size = np.array([skull for skull, _, _ in heads]), max(size for _, size, _ in heads)
-    front = sum(np.array(facing)[:2] @ (0, -1, 0) for _, _, facing in heads)
+    front = -np.array([facing for _, _, facing in heads])[:, :2, 1].sum(axis=0)
     if len(heads) == 2:
         # Square to the line between the two, or one would hide the other.
         square = (skulls[1] - skulls[0])[[1, 0]] * (1, -1)

@@ -16,9 +16,9 @@ from kineme_backend.retarget.settings import LayerSettings
 from .clock import frame_rate, set_frame_rate
 from .layer import apply_motion
 from .moved import is_shipped
-from .placing import CHEAT, place_characters
+from .placing import GROUP_CHEAT, PAIR_CHEAT, place_characters
 from .rig_files import armature_named, empty_scene, fit_range, open_rig, prepare_export, write_scene
-from .sound import OLD_HANDLES, top_strips
+from .sound import OLD_HANDLES, as_sounds, sound_strips, top_strips
 
 
 def open_cast(
@@ -50,10 +50,10 @@ def key_players(players: Sequence[Player], armatures: Sequence[Any], scene: Any,
 
 def _looking(player: Player, names: dict[str, str]) -> LayerSettings:
     """The player's settings, with the targets as the scene calls them."""
-    settings = player.settings
+    settings, cheat = player.settings, PAIR_CHEAT if len(names) == 2 else GROUP_CHEAT
 
     def share(target: str | None) -> float:
-        return CHEAT if player.shipped and target in names else 1
+        return cheat if player.shipped and target in names else 1
 
     return replace(
         settings,
@@ -84,11 +84,14 @@ def write_conversation(
 
 
 def _add_lines(scene: Any, player: Player, armature: Any, start: int, output: Path) -> None:
-    """As sound strips on a new channel, which the panel knows to be this character's."""
+    """As sound strips on a new channel, which the panel knows to be this character's, unless they are there."""
     strips, fps = top_strips(scene), frame_rate(scene)
     channel = max((strip.channel for strip in strips), default=0) + 1
+    there = {(Path(old.path).resolve(), round(old.start_s * fps)) for old in as_sounds(sound_strips(scene), start)}
     for line in player.lines:
         path, first = Path(line.path).resolve(), start + round(line.start_s * fps)
+        if (path, first - start) in there:
+            continue
         try:
             strip = strips.new_sound(path.stem, str(path), channel, first - round(line.skip_s * fps))
         except RuntimeError as error:

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix, Vector
 
+from kineme_backend.core.arrays import Array
+
 from .character import add_character, add_group_camera, add_lights
 
 APART_M = 0.66
 """From one character to the next."""
-TURNED_DEG = 43
+TURNED_DEG = 46
 """How far the outermost bodies turn from the camera toward the middle."""
-CHEAT = 0.38
+PAIR_CHEAT, GROUP_CHEAT = 0.3, 0.42
 """Heads turn only this much of the way to each other, as actors' do before a camera, so that their faces show."""
 TOPS = ("Jumper", "Shirt")
 
@@ -42,7 +44,11 @@ def _recolour(armature: Any, earlier: int) -> None:
         colours = mesh.color_attributes.active_color.data
         values = np.empty((len(colours), 4), np.float32)
         colours.foreach_get("color", values.ravel())
-        values[:, :3] = np.roll(values[:, :3], -earlier, axis=1)
+        values[:, :3] = _other_colour(values[:, :3], earlier)
         colours.foreach_set("color", values.ravel())
         for material in mesh.materials:
-            material.diffuse_color[:3] = np.roll(material.diffuse_color[:3], -earlier)
+            material.diffuse_color[:3] = _other_colour(np.array(material.diffuse_color[:3]), earlier)
+
+
+def _other_colour(colours: Array, step: int) -> Array:
+    return 0.7 * np.roll(colours, -step, axis=-1) + 0.3 * colours.mean(axis=-1, keepdims=True)

@@ -1,5 +1,6 @@
 """What one character does in a shot: a take or a generated motion, after its notes, with a face to go with it."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
@@ -28,7 +29,7 @@ def act(
 
     The direction's sounds count from the motion's first sample.
     """
-    file, spans = (None, notes or ()) if isinstance(notes, list | tuple | None) else (notes, read_notes(notes))
+    file, spans = (notes, read_notes(notes)) if isinstance(notes, str | os.PathLike) else (None, notes or [])
     if motion is None:
         performance = generate(direction, model)
         motion, emotions = performance.motion, _acted(performance.emotions, spans)

@@ -86,7 +86,8 @@ def _taking(shot: Shot, other: Shot, column: str) -> Shot:
     changes: dict[str, Any] = {column: getattr(other, column)} if column in vars(shot) else {}
     for name in ("direction", "picture", "reading"):
         own, theirs = getattr(shot, name), getattr(other, name)
-        if fields := [option.field for option in options_of(type(own)) if option.name == column]:
+        kind: type = type(own)
+        if fields := [option.field for option in options_of(kind) if option.name == column]:
             changes[name] = replace(own, **{fields[0]: getattr(theirs, fields[0])})
     return replace(shot, **changes)
 

@@ -44,7 +44,8 @@ def during(scene, start_s, end_s, read):
 
 
 def shape(scene, character, name):
-    (keys,) = (item.data.shape_keys for item in scene.objects[character].children if item.data.shape_keys)
+    meshes = [item.data for item in scene.objects[character].children_recursive if item.type == "MESH"]
+    (keys,) = (mesh.shape_keys for mesh in meshes if mesh.shape_keys)
     return lambda: keys.key_blocks[name].value
 
 
@@ -79,8 +80,9 @@ def test_the_blend_has_each_line_as_a_strip_with_a_relative_path(folder):
 
 def test_armatures_of_a_rig_look_right_at_each_other_unless_told_otherwise(folder):
     rig = "out/scene.blend"
-    run(folder, f"again.blend,Ann,3.ogg,,,{rig},Kineme Camera,", "again.blend,Bob,,,,,,")
+    run(folder, f"again.blend,Ann,3.ogg,0.5,,{rig},Kineme Camera,", "again.blend,Bob,,,,,,")
     scene = opened(folder / "again.blend")
+    assert len(scene.sequence_editor.strips) == 3
     assert np.median(during(scene, 0, 3, lambda: off_target(scene, "Bob", "Ann"))) < 12
     assert np.median(during(scene, 0, 3, lambda: off_target(scene, "Ann", "Bob"))) > 45
     with pytest.raises(KinemeError, match="has no armature named 'Cy'; it has 'Ann', 'Bob'"):

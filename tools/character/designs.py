@@ -54,7 +54,7 @@ WOMAN = Design(
     },
     {
         "skin": "e3ab8a", "blush": "e08a78", "lips": "c46c64", "shadow": "b37c66", "brow": "46291d", "iris": "6a4626",
-        "top": "2f8686", "trousers": "30384a", "shoes": "e6e0d6",
+        "sclera": "ece4df", "top": "2f8686", "trousers": "30384a", "shoes": "e6e0d6",
     },
     ((10.5, 17.4, 2), (19.5, 19.3, 2.3), (30, 20.4, 2.1), (41, 19.2, 1.6), (52, 13.6, 0.4)),
     1.0,
@@ -95,7 +95,7 @@ MAN = Design(
     },
     {
         "skin": "a06c4c", "blush": "a35c44", "lips": "94554b", "shadow": "744733", "brow": "1d130f", "iris": "54341c",
-        "top": "b9823a", "trousers": "3b4038", "shoes": "4a2e1e",
+        "sclera": "d8ccc2", "top": "b9823a", "trousers": "3b4038", "shoes": "4a2e1e",
     },
     ((9.5, 16.2, 2.7), (19.5, 18.2, 3.2), (31, 19.4, 3.1), (43, 18.6, 2.6), (55, 13.2, 0.9)),
     0.6,

@@ -16,7 +16,7 @@ from .makehuman import Human
 from .mouth import THROAT
 from .part import SHAPES, Part, linear, mix, ramp, unit
 
-LASH, SCLERA, VEINS, LID_SHADOW, PUPIL = map(linear, ("1c110e", "ece4df", "e08a78", "b37c66", "070505"))
+LASH, VEINS, LID_SHADOW, PUPIL = map(linear, ("1c110e", "e08a78", "b37c66", "070505"))
 BLINK_GAIN = 1.12
 """Shut lids overlap a little, or they would part as they follow an eye that looks up."""
 LASHES_TIP = 50
@@ -92,7 +92,11 @@ def eyes(human: Human, head: Part, design: Design) -> tuple[Part, Part]:
     fibres = np.random.default_rng(1).uniform(0.8, 1.2, (24, 1))
     light = 0.45 + 1.5 * ramp(up, 0.15, -0.3) * ramp(polar, 24, 17) + 0.2 * ramp(polar, 24, 20)
     iris = linear(design.colours["iris"]) * fibres * light[..., None]
-    white = mix(mix(SCLERA, VEINS, 0.5 * ramp(polar, 40, 85)), 0.45 * LID_SHADOW, 0.7 * ramp(up, -0.05, 0.4))
+    white = mix(
+        mix(linear(design.colours["sclera"]), VEINS, 0.5 * ramp(polar, 40, 85)),
+        0.45 * LID_SHADOW,
+        0.7 * ramp(up, -0.05, 0.4),
+    )
     colours = mix(mix(PUPIL, iris, polar > 10), white, polar > 24)
     ball = Part.grid(centre + radius * rings, colours, human.rigid("eye.L"), "Eye", closed=True)
     ring = polar.ravel()[ball.quads].max(axis=1)

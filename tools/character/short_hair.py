@@ -53,6 +53,7 @@ def with_beard(head: Part, human: Human) -> Part:
     beard = ramp(z - edge, 4 + 0.1 * edge, -4 - 0.1 * edge) * ramp(z - under_jaw, -8, 6) * ramp(y, 76, 66) * (1 - ear)
     beard *= ramp((x / (lips[:, 0].max() + 1)) ** 2 + ((z + 0.5) / (0.5 * np.ptp(lips[:, 2]))) ** 2, 0.7, 1.15)
     beard *= 1 - 0.6 * np.exp(-(((x - 16) / 11) ** 2) - ((z + 17) / 7) ** 2)
+    beard = np.where(x > 45, head.blurred(beard[:, None], 3)[:, 0], beard)
     beard *= np.random.default_rng(6).uniform(0.86, 0.93, len(beard))
     cover = np.maximum(0.93 * scalp, beard)
     materials = np.where(cover[head.quads].min(axis=1) > 0.7, "Scalp", head.materials)
