@@ -9,10 +9,11 @@ from .core.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from .api.accents import accent_notes as accent_notes
+    from .api.accompanying import with_chest as with_chest, with_eyes as with_eyes
     from .api.analysis import Analysis as Analysis, analyze as analyze, speaker_baseline as speaker_baseline
     from .api.applying import apply as apply
     from .api.conversation import Actor as Actor, stage_conversation as stage_conversation
-    from .api.generation import generate as generate, perform as perform
+    from .api.generation import generate as generate, generate_many as generate_many, perform as perform
     from .api.render_settings import RenderSettings as RenderSettings
     from .api.rendering import Take as Take, render as render, render_gallery as render_gallery
     from .api.revision import read_notes as read_notes, redo as redo, revise as revise, write_notes as write_notes

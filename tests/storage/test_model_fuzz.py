@@ -12,6 +12,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 import pytest
 
+from kineme_backend.api.accompanying import with_chest
 from kineme_backend.api.analysis import analyze
 from kineme_backend.api.generation import generate
 from kineme_backend.api.info import describe_model
@@ -66,7 +67,7 @@ def test_damaged_entries(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("part", ["codebook", "hmms", "recogniser", "performer"])
+@pytest.mark.parametrize("part", ["codebook", "hmms", "recogniser", "performer", "chest"])
 def test_malformed_parts(part):
     whole = load_model().parts
     assert getattr(load_model(), part)
@@ -81,6 +82,8 @@ def test_malformed_parts(part):
             describe_model(model := Model("", parts))
             if part == "performer":
                 assert np.isfinite(generate(Direction(seconds=2), model).motion.angles).all(), key
+            elif part == "chest":
+                assert np.isfinite(with_chest(sway(), 0, model).chest).all(), key
             else:
                 assert np.isfinite(list(analyze(sway(), model).probabilities.values())).all(), key
 
