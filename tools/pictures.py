@@ -38,7 +38,7 @@ from .demo import write_shot_list
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 TUTORIAL = IMAGES.parent / "tutorial-researcher.md"
 FOUR = ("anger", "joy", "neutral", "sadness")
-GIF_SIZE, GIF_FPS, GIF_LETTERS, GIF_COLOURS, GIF_TOLERANCE = (512, 288), 12.5, 15, 127, 7
+GIF_SIZE, GIF_FPS, GIF_LETTERS, GIF_COLOURS, GIF_TOLERANCE = (480, 270), 12.5, 14, 127, 7
 
 
 def emotions(_scratch: Path) -> None:

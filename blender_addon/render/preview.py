@@ -66,9 +66,10 @@ def _nodes(material: Any) -> list[Any]:
 
 
 def has_textures(scene: Any) -> bool:
-    """Whether the scene's look depends on pictures, which this engine does not show."""
+    """Whether the scene's look depends on pictures, which this engine does not show. A missing one has no size."""
     materials = {slot.material for item in scene.objects for slot in item.material_slots}
-    return any(node.type == "TEX_IMAGE" and node.image for material in materials for node in _nodes(material))
+    images = (node.image for material in materials for node in _nodes(material) if node.type == "TEX_IMAGE")
+    return any(image and image.size[0] for image in images)
 
 
 def _paint(material: Any) -> tuple[float, ...]:
@@ -76,7 +77,12 @@ def _paint(material: Any) -> tuple[float, ...]:
     for node in _nodes(material):
         if node.type == "BSDF_PRINCIPLED" and not node.inputs["Base Color"].is_linked:
             return (*node.inputs["Base Color"].default_value[:3], node.inputs["Roughness"].default_value)
-    return (*material.diffuse_color[:3], material.roughness) if material else CLAY
+    # The white that importers put under a texture would hide the surface's shape.
+    if not material or (
+        min(material.diffuse_color[:3]) > 0.79 and any(n.type == "TEX_IMAGE" for n in _nodes(material))
+    ):
+        return CLAY
+    return (*material.diffuse_color[:3], material.roughness)
 
 
 class _Surface:

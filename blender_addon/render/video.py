@@ -12,7 +12,7 @@ import numpy as np
 
 from kineme_backend.api.conversation import Player
 from kineme_backend.api.rendering import Shot
-from kineme_backend.api.turns import completed
+from kineme_backend.api.turns import completed, with_room_for_blinks
 from kineme_backend.core.arrays import Array
 from kineme_backend.core.files import PathLike
 from kineme_backend.media.writer import write_video
@@ -81,6 +81,7 @@ def _write(
 def _whole(motion: HeadMotion, armature: Any, settings: LayerSettings) -> HeadMotion:
     """With the chest and the eyes that the layer will key. Made for each piece, they would jump at its ends."""
     motion = replace(motion, chest=None) if settings.body is False and motion.eyes is None else motion
+    motion = with_room_for_blinks(motion)
     return completed(motion, settings.keys_eyes(motion, is_shipped(armature)), settings.keys_chest(motion))
 
 

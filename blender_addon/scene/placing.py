@@ -12,7 +12,7 @@ from .character import add_character, add_group_camera, add_lights
 
 APART_M = 0.66
 """From one character to the next."""
-TURNED_DEG = 46
+TURNED_DEG = 41
 """How far the outermost bodies turn from the camera toward the middle."""
 PAIR_CHEAT, GROUP_CHEAT = 0.3, 0.42
 """Heads turn only this much of the way to each other, as actors' do before a camera, so that their faces show."""

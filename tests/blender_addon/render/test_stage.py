@@ -70,6 +70,8 @@ texture.image = bpy.data.images.new("blue", 4, 4)
 texture.image.generated_color = (0, 0, 1, 1)
 tree.links.new(texture.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
 save("textured")
+texture.image.source, texture.image.filepath = "FILE", "//gone.png"
+save("texture missing")
 os._exit(0)
 """
 LEVEL = poses((0, 0, 0))
@@ -121,6 +123,11 @@ def test_a_take_longer_than_one_block_of_keys_has_no_seam(rigs, tmp_path):
 
 def test_a_rig_with_textures_shows_them(rigs, tmp_path):
     assert coloured(rendered(tmp_path, LEVEL, rig=rigs / "textured.blend")[0], 2).any()
+
+
+def test_a_rig_whose_textures_are_missing_is_not_magenta(rigs, tmp_path):
+    red, green, blue = rendered(tmp_path, LEVEL, rig=rigs / "texture missing.blend")[0].T
+    assert not (np.minimum(red, blue) > green + 60).any()
 
 
 def test_cycles_uses_the_files_light_and_writes_nothing_else(rigs, tmp_path):
