@@ -1,5 +1,6 @@
 """Giving notes on the character's take, and keeping its layer and labels in step with them."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -16,7 +17,7 @@ from kineme_backend.model import Model, load_model
 from kineme_backend.progress import log
 from kineme_backend.spans import Span
 from kineme_backend.synthesis.direction import Direction, Sound
-from kineme_backend.synthesis.notes.kinds import GestureNote, Hit, Note, Pose
+from kineme_backend.synthesis.notes.kinds import GestureNote, Hit, Note, Pose, Redo
 from kineme_backend.synthesis.notes.parsing import describe, is_note, parse_label
 
 from .models import scene_model
@@ -93,8 +94,10 @@ def follow_notes(armature: bpy.types.Object, scene: bpy.types.Scene, required: I
     zero_s = layer.record["times"][0]
     marks = [note for note, _ in revised.applied if isinstance(note, Pose | Hit)]
     exact_s = [time - zero_s for note in marks for time in (note.start, note.end)]
+    redone = [result["emotions"] for note, result in revised.applied if isinstance(note, Redo) and note.emotion]
+    emotions = [Span(*span) for spans in redone for span in json.loads(spans)]
     with still_tweaking(armature):
-        layer = revise_layer(armature, scene, revised.angles, exact_s)
+        layer = revise_layer(armature, scene, revised.angles, exact_s, emotions)
     write(layer.record, results=revised.results or None)
     for place, item in enumerate(take.notes):
         item.problem = revised.problems.get(place, "")
@@ -104,7 +107,7 @@ def follow_notes(armature: bpy.types.Object, scene: bpy.types.Scene, required: I
 def relabel(armature: bpy.types.Object, scene: bpy.types.Scene) -> None:
     """Show the labels of the layer's take."""
     layer, take = _layer(armature), current_take(armature)
-    _relabel(armature, scene, layer, _revised(layer, take, scene) if take else Revised(layer.motion.angles))
+    _relabel(armature, scene, layer, _revised(layer, take, scene) if take else Revised(layer.head.angles))
 
 
 def _relabel(armature: bpy.types.Object, scene: bpy.types.Scene, layer: Layer, revised: Revised) -> None:
@@ -113,9 +116,9 @@ def _relabel(armature: bpy.types.Object, scene: bpy.types.Scene, layer: Layer, r
             clear_labels(armature)
         return
     try:
-        labels = relabelled(*kept, layer.motion, revised.applied, scene_model(scene))
+        labels = relabelled(*kept, layer.head, revised.applied, scene_model(scene))
     except KinemeError:
-        labels = relabelled(*kept, layer.motion, revised.applied, None)
+        labels = relabelled(*kept, layer.head, revised.applied, None)
     show_labels(armature, layer, labels)
 
 
@@ -135,7 +138,7 @@ def switch_take(armature: bpy.types.Object, scene: bpy.types.Scene, take: Any) -
         layer = play_take(armature, scene, take)
     revised = _revised(layer, current_take(armature), scene)
     # A script may have edited its notes while another take played.
-    if revised.angles.tobytes() != layer.motion.angles.tobytes():
+    if revised.angles.tobytes() != layer.head.angles.tobytes():
         follow_notes(armature, scene)
     else:
         _relabel(armature, scene, layer, revised)

@@ -79,7 +79,7 @@ class AddNote(Noting, Stretch, OnNotes, bpy.types.Operator):
         posed = head_now(armature) if kind == "POSE" and "pose" not in fields else None
         take, layer = listed_take(armature, scene), find_layer(armature)
         assert layer
-        start, motion = layer.time_at(self.frame_start), layer.motion.starting_at(0)
+        start, motion = layer.time_at(self.frame_start), layer.head.starting_at(0)
         usual_end = max(min(start + LENGTH_S, motion.duration_s), start) if kind in LASTING else start
         fields |= {"start": start, "end": layer.time_at(self.frame_end) if self.given("frame_end") else usual_end}
         if posed is not None:

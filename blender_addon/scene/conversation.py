@@ -16,7 +16,7 @@ from kineme_backend.retarget.settings import LayerSettings
 from .clock import frame_rate, set_frame_rate
 from .layer import apply_motion
 from .moved import is_shipped
-from .placing import GROUP_CHEAT, PAIR_CHEAT, place_characters
+from .placing import CHEAT, place_characters
 from .rig_files import armature_named, empty_scene, fit_range, open_rig, prepare_export, write_scene
 from .sound import OLD_HANDLES, as_sounds, sound_strips, top_strips
 
@@ -50,10 +50,10 @@ def key_players(players: Sequence[Player], armatures: Sequence[Any], scene: Any,
 
 def _looking(player: Player, names: dict[str, str]) -> LayerSettings:
     """The player's settings, with the targets as the scene calls them."""
-    settings, cheat = player.settings, PAIR_CHEAT if len(names) == 2 else GROUP_CHEAT
+    settings = player.settings
 
     def share(target: str | None) -> float:
-        return cheat if player.shipped and target in names else 1
+        return CHEAT if player.shipped and target in names else 1
 
     return replace(
         settings,

@@ -15,6 +15,7 @@ from kineme_backend.core.errors import KinemeError
 from kineme_backend.motion import HeadMotion
 from kineme_backend.progress import log
 from kineme_backend.retarget.settings import LAST_FRAME, LayerSettings
+from kineme_backend.spans import Span
 from kineme_backend.storage.plain import to_plain
 
 from . import curves, stack
@@ -113,7 +114,7 @@ def refresh_layer(
     first = layer.start_frame if settings.start_frame is None else settings.start_frame
     # A strip that was reshaped eases where it did before, since keys on other frames would undo its timing.
     shown = layer.keyed_in_scene if layer.reshaped else (scene.frame_start, scene.frame_end)
-    moved = Moved(armature, replace(settings, start_frame=first), layer.original, layer.paths)
+    moved = Moved(armature, replace(settings, start_frame=first), layer.acted, layer.paths)
     keyer = Keyer(moved, scene, frame_rate(scene), first, last_frame(moved.motion, scene, first), shown)
     _check(keyer)
     layer = own_layer(armature, scene)
@@ -144,10 +145,12 @@ def refresh_layer(
     return layer
 
 
-def revise_layer(armature: Any, scene: Any, angles: Array, exact_s: Sequence[float] = ()) -> Layer:
+def revise_layer(
+    armature: Any, scene: Any, angles: Array, exact_s: Sequence[float] = (), emotions: Sequence[Span] = ()
+) -> Layer:
     """Play other (n, 3) degrees for the motion's samples, by keying only the frames that they change.
 
-    Simplified keys meet them exactly at `exact_s`, which are seconds from the first sample.
+    Simplified keys meet them exactly at `exact_s`, and the face shows `emotions`. Both count from the first sample.
     """
     if reason := obstacle(armature):
         raise KinemeError(reason)
@@ -165,7 +168,12 @@ def revise_layer(armature: Any, scene: Any, angles: Array, exact_s: Sequence[flo
     plain, before, after = (keyer.turns(look, revised) for revised in (None, layer.revised, angles if noted else None))
     parts = keyer.revise(layer.strip, old, plain, before, after, allowed)
     write_keyed(record, parts, write_changes(layer.action, old, parts, polished, allowed))
-    revise_shapes(armature, layer.action, keyer.blinks(before), keyer.blinks(after))
+    spans = json.dumps([(span.start, span.end, span.label) for span in emotions])
+    if original.expression is None or spans == record.get("emotions", "[]"):
+        revise_shapes(armature, layer.action, keyer.blinks(before), keyer.blinks(after))
+    else:
+        write(record, emotions=spans)
+        key_shapes(armature, layer.action, keyer.blinks(after) | layer.keyer(scene).expressions(), parts[0].first)
     follow_layer(armature)
     write(record, revised=angles if noted else None, exact=[*map(float, exact_s)] or None)
     armature.update_tag(refresh={"OBJECT", "TIME"})

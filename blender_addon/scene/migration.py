@@ -33,12 +33,19 @@ def upgrade_character(armature: Any, scene: Any) -> None:
         settings.look_target = scene.objects[settings.look_at]
     # Most files have no layer, and need not wait for numpy.
     if armature.animation_data and armature.animation_data.nla_tracks:
+        from .cast import set_looks
         from .labels import newer_data
         from .layer import find_layer
         from .takes import current_take, listed_take
 
-        unlisted = find_layer(armature) and not current_take(armature)
-        if unlisted and not (settings.auditioning or settings.stand_in_for or newer_data(armature)):
+        layer = find_layer(armature)
+        if layer and not (
+            current_take(armature) or settings.auditioning or settings.stand_in_for or newer_data(armature)
+        ):
+            # A command's looks must be in the list, or Refresh would drop them.
+            if layer.settings.looks and not settings.looks:
+                set_looks(armature, scene, layer.settings.looks, layer.start_frame)
+                settings.planned_looks = -1
             listed_take(armature, scene)
 
 

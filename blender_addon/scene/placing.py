@@ -12,10 +12,11 @@ from .character import add_character, add_group_camera, add_lights
 
 APART_M = 0.66
 """From one character to the next."""
-TURNED_DEG = 41
+TURNED_DEG = 36
 """How far the outermost bodies turn from the camera toward the middle."""
-PAIR_CHEAT, GROUP_CHEAT = 0.3, 0.42
-"""Heads turn only this much of the way to each other, as actors' do before a camera, so that their faces show."""
+CHEAT = 0.55
+"""Heads turn only this much of the way to each other, as actors' do before a camera, so that their faces show.
+The eyes do the rest."""
 TOPS = ("Jumper", "Shirt")
 
 

@@ -14,7 +14,9 @@ from kineme_backend.core.errors import KinemeError
 from kineme_backend.motion import HeadMotion, Source
 from kineme_backend.progress import log
 from kineme_backend.retarget.settings import LayerSettings
+from kineme_backend.spans import Span
 from kineme_backend.storage.plain import from_plain, to_plain
+from kineme_backend.synthesis.expression import with_emotions
 
 from . import curves, stack
 from .clock import to_frames, to_seconds
@@ -81,7 +83,7 @@ class Layer:
     def keyer(self, scene: Any) -> Keyer:
         """As the layer was keyed."""
         timing = self.record["rate"], self.start_frame, self.end_frame, self.keyed_in_scene, self.shift
-        moved = Moved(self.strip.id_data, self.settings, self.original, self.paths, only_keyed=True)
+        moved = Moved(self.strip.id_data, self.settings, self.acted, self.paths, only_keyed=True)
         return Keyer(moved, scene, *timing, bool(self.record.get("faithful")))
 
     @property
@@ -140,9 +142,23 @@ class Layer:
         return read(self.record, "revised")  # type: ignore[no-any-return]
 
     @property
+    def head(self) -> HeadMotion:
+        """The angles alone, after the notes."""
+        original, angles = self.original, self.revised
+        return HeadMotion(original.times, original.angles if angles is None else angles, source=original.source)
+
+    @property
     def motion(self) -> HeadMotion:
         """After the notes."""
         return self.original if (angles := self.revised) is None else following(self.original, angles)
+
+    @property
+    def acted(self) -> HeadMotion:
+        """The `original`, with the emotions of its redo notes in its expression."""
+        motion, emotions = self.original, [Span(*span) for span in json.loads(self.record.get("emotions", "[]"))]
+        if motion.expression is None or not emotions:
+            return motion
+        return replace(motion, expression=with_emotions(motion.expression, motion.times - motion.times[0], emotions))
 
     @property
     def original(self) -> HeadMotion:

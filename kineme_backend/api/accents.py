@@ -6,11 +6,8 @@ from ..core.files import PathLike
 from ..model import Model, load_model
 from ..spans import Span
 from ..synthesis.direction import Direction
-from ..synthesis.generator.trajectory import Parts, Trajectory
 from ..synthesis.notes.kinds import MAX_SIZE
-from ..synthesis.speech import hear
-from ..synthesis.traits import EmotionNames, load_traits
-from .generation import motion_hmms
+from .generation import planned
 
 
 def accent_notes(direction: Direction, model: Model | PathLike | None = None) -> list[Span]:
@@ -20,12 +17,7 @@ def accent_notes(direction: Direction, model: Model | PathLike | None = None) ->
     """
     if not direction.spoken:
         return []
-    model, speech = load_model(model), hear(direction.spoken)
-    parts = Parts(model.codebook, motion_hmms(model), model.performer)
-    names = EmotionNames(parts.hmms.emotions, load_traits(direction.table))
-    seconds = direction.seconds or hear((*direction.spoken, *direction.heard)).end_s
-    seconds = max(1, round(seconds * direction.fps)) / direction.fps
-    trajectory = Trajectory(direction, parts, names, seconds, speech)
+    trajectory = planned(direction, load_model(model))[0]
     last_s = trajectory.seconds - 0.5 / direction.fps * (not direction.loop)
     hits = (hit for hit in trajectory.hits if hit.start <= last_s)
     scaled = (replace(hit, size=min(round(hit.size * direction.amount[0], 2), MAX_SIZE)) for hit in hits)

@@ -11,10 +11,11 @@ from ..core.options import check_range
 from ..core.signals import bridged, smooth
 from ..model import Model, load_model
 from ..motion import HeadMotion
+from ..retarget.gaze import carriage, eyes_for, facing, gaze_of
 from ..synthesis.chest import Chest
 from ..synthesis.eyes.blinks import blinks, closure, on_shifts
 from ..synthesis.eyes.fixations import leading
-from ..synthesis.eyes.geometry import LIMITS_DEG, carriage, eyes_for, facing, gaze_of, strain
+from ..synthesis.eyes.limits import LIMITS_DEG, strain
 from ..synthesis.eyes.revision import redirected
 from ..synthesis.ticks import Ticks, closed, count, widened
 
@@ -30,23 +31,26 @@ def chest_of(model: Model | PathLike | None = None) -> Chest:
     return (model if "chest" in model.parts else load_model()).chest
 
 
-def with_chest(motion: HeadMotion, seed: int = 0, model: Model | PathLike | None = None) -> HeadMotion:
+def with_chest(
+    motion: HeadMotion, seed: int = 0, model: Model | PathLike | None = None, *, loop: bool = False
+) -> HeadMotion:
     """The take with a chest that moves with its head and breathes, unless it has one. It is missing in the gaps."""
     if motion.chest is not None:
         return motion
-    ticks = _ticks(motion, seed)
+    ticks = _ticks(motion, seed, loop)
     chest = chest_of(model).moved(ticks, _sampled(ticks, motion.times, motion.angles))
     return replace(motion, chest=_without_gaps(ticks.at(chest, motion.times), motion))
 
 
-def with_eyes(motion: HeadMotion, seed: int = 0) -> HeadMotion:
+def with_eyes(motion: HeadMotion, seed: int = 0, *, loop: bool = False) -> HeadMotion:
     """The take with whichever of `eyes` and `blink` it lacks. They are missing in its gaps.
 
     The eyes lead the turns of the head and the chest, and hold in between. The seed decides when they blink.
+    With `loop`, here and in `with_chest`, what is added leads from the last sample into the first.
     """
     if motion.eyes is not None and motion.blink is not None:
         return motion
-    ticks, chest = _ticks(motion, seed), _bridged(motion.times, motion.chest)
+    ticks, chest = _ticks(motion, seed, loop), _bridged(motion.times, motion.chest)
     carried = carriage(motion.angles, chest)
     # A take's own eyes say where its large shifts of gaze are.
     looked = gaze_of(carried, _bridged(motion.times, motion.eyes))
@@ -138,10 +142,10 @@ def _looking(ticks: Ticks, old: HeadMotion, new: HeadMotion, changed: Array) -> 
     return replace(new, blink=np.maximum(old.blink, closure(ticks, begins, times)))
 
 
-def _ticks(motion: HeadMotion, seed: int) -> Ticks:
+def _ticks(motion: HeadMotion, seed: int, loop: bool) -> Ticks:
     motion.require_angles()
     check_range("the seed", seed, 0, whole=True)
-    return Ticks.around(motion.times, seed)
+    return Ticks.around(motion.times, seed, motion.end_s - motion.times.min() if loop and len(motion) > 1 else None)
 
 
 def _sampled(ticks: Ticks, times: Array, degrees: Array) -> Array:

@@ -57,17 +57,17 @@ def generate(direction: Direction | None = None, model: Model | PathLike | None 
 def generate_many(directions: Iterable[Direction], model: Model | PathLike | None = None) -> list[Performance]:
     """What `generate` gives for each direction, but several times as fast, because they are sampled together."""
     model = load_model(model)
-    parts = Parts(model.codebook, motion_hmms(model), model.performer)
-    takes, tracks = [_planned(direction, parts, model) for direction in directions], []
+    takes, tracks = [planned(direction, model) for direction in directions], []
     for trajectory, times in takes:
         # Also without eyes or a chest, so that asking for them cannot change one bit of the head.
         tracks += trajectory.want(np.union1d(times, tick_times(trajectory)))
-    generate_tracks(tracks, parts.generator, parts.codebook)
+    generate_tracks(tracks, model.performer, model.codebook)
     return [_performance(trajectory, times, model) for trajectory, times in takes]
 
 
-def _planned(direction: Direction, parts: Parts, model: Model) -> tuple[Trajectory, Array]:
-    """With the times of its frames."""
+def planned(direction: Direction, model: Model) -> tuple[Trajectory, Array]:
+    """The direction's trajectory, of which nothing is sampled yet, and the times of its frames."""
+    parts = Parts(model.codebook, motion_hmms(model), model.performer)
     speech = hear(direction.sounds) if direction.sounds else None
     seconds = direction.seconds or _natural_seconds(direction, speech, model)
     frames = max(1, round(seconds * direction.fps))

@@ -2,29 +2,44 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from math import ceil
 from zlib import crc32
 
 import numpy as np
 
-from ..core import rotations as quat
 from ..core.arrays import Array
 from ..motion import HeadMotion
-from ..retarget.gaze import eyes_for
+from ..retarget.gaze import carriage, eyes_for, gaze_of
 from ..retarget.solving import turns_at
 from .accompanying import following, with_chest, with_eyes
+
+SLOWEST_HZ = 20
 
 
 def completed(motion: HeadMotion, eyes: bool, chest: bool) -> HeadMotion:
     """With the eyes and the chest, if they are wanted and it has none. A new chest leaves its gaze where it was."""
     # Two recordings side by side must not blink together.
-    seed = crc32((motion.angles[motion.present.argmax()].round(2) + 0.0).tobytes())
+    seed, loop = crc32((motion.angles[motion.present.argmax()].round(2) + 0.0).tobytes()), _loops(motion)
     if chest and motion.chest is None:
-        motion = with_chest(motion, seed)
-        if motion.eyes is not None and motion.chest is not None:
-            head, own = quat.from_angles(motion.angles), quat.from_angles(np.pad(motion.eyes, ((0, 0), (0, 1))))
-            held = eyes_for(quat.product(quat.from_angles(motion.chest), head), quat.product(head, own))
-            motion = replace(motion, eyes=held[:, :2])
-    return with_eyes(motion, seed) if eyes else motion
+        motion = with_chest(motion, seed, loop=loop)
+        if motion.eyes is not None:
+            gaze = gaze_of(carriage(motion.angles, None), motion.eyes)
+            motion = replace(motion, eyes=eyes_for(carriage(motion.angles, motion.chest), gaze))
+    return with_eyes(motion, seed, loop=loop) if eyes else motion
+
+
+def with_room_for_blinks(motion: HeadMotion) -> HeadMotion:
+    """With further samples if it has so few that a blink could fall between two."""
+    if motion.blink is not None or not 1 <= motion.rate_hz < SLOWEST_HZ:
+        return motion
+    parts = ceil(SLOWEST_HZ / motion.rate_hz)
+    return motion.at(np.interp(np.arange((len(motion) - 1) * parts + 1) / parts, np.arange(len(motion)), motion.times))
+
+
+def _loops(motion: HeadMotion) -> bool:
+    """Whether the step from its last sample to its first is like the steps on either side."""
+    steps = np.abs(np.diff(np.r_[motion.angles[-2:], motion.angles[:2]], axis=0)).max(axis=1)
+    return len(motion) > 3 and bool(0 < steps[1] <= 2 * max(steps[0], steps[2]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +76,9 @@ def _turns(played: Played, seconds: bytes, weights: bytes, look: bytes | None, r
     """Kept, since an edit of a note needs those without notes and those of the edit before it."""
     motion, chest_amount = _shown(played)
     if revised:
-        motion = following(motion, np.frombuffer(revised).reshape(-1, 3))
+        noted = replace(played.motion, angles=np.frombuffer(revised).reshape(-1, 3))
+        angles = noted.angles if len(noted) == len(motion) else noted.at(motion.times).angles
+        motion = following(motion, angles, loop=_loops(played.motion))
     times = motion.times[0] + np.frombuffer(seconds)
     toward = np.frombuffer(look).reshape(len(times), -1) if look else None
     return turns_at(motion, times, np.frombuffer(weights), toward, chest_amount, played.motion.eyes is not None)
@@ -71,7 +88,7 @@ def _turns(played: Played, seconds: bytes, weights: bytes, look: bytes | None, r
 def _shown(played: Played) -> tuple[HeadMotion, float]:
     """The take with all that is shown and no more, and the factor that its chest still needs."""
     motion = replace(played.motion, expression=None)
-    motion = motion if played.eyes else replace(motion, eyes=None, blink=None)
+    motion = with_room_for_blinks(motion) if played.eyes else replace(motion, eyes=None, blink=None)
     if motion.eyes is not None:
         return completed(motion, True, played.chest_amount > 0), played.chest_amount
     # Eyes that follow from the head follow from the chest as it is shown.

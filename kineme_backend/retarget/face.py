@@ -13,6 +13,7 @@ from ..motion import EXPRESSION_SHAPES
 from .chain import HELPER, SIDES
 from .gaze import pointing
 from .skeleton import words
+from .timing import smoothstep
 
 LIDS = {
     "MakeHuman": (("orbicularis03.L", "orbicularis03.R"), ("orbicularis04.L", "orbicularis04.R")),
@@ -34,6 +35,8 @@ OPENING_DEG = (20, 40, 100)
 """The least, the usual and the greatest angle between open lids, seen from the centre of the eyeball."""
 CLOSING, FOLLOWING = (-0.88, 0.17), (0.6, 0.25)
 """For the upper and the lower lid: its share of that angle in a blink, and its share of the eye's pitch."""
+CLOSING_S, SHUT_S, OPENING_S = 0.075, 0.05, 0.175
+"""The lids stay shut for longer than a frame at 24 fps, so that some frame shows it."""
 AT_REST = 0.004
 """Keys that stay this near to a channel's default do nothing. Exporters set such keys on every bone and shape."""
 CENTRED = 0.1
@@ -69,6 +72,13 @@ class FaceBone:
 
     def lid_angles(self, eyes: Array, blink: Array) -> Array:
         return np.outer(blink * self.closing_deg + (1 - blink) * self.following * eyes[:, 0], (1, 0, 0))
+
+
+def lid_closure(since_s: Array, opening_s: Array | float = OPENING_S) -> Array:
+    """From 0 for open lids to 1, this long after a blink began."""
+    left = 1 - np.clip((since_s - CLOSING_S - SHUT_S) / opening_s, 0, 1)
+    # The lid rises quickly at first, and creeps over the last part.
+    return np.asarray(smoothstep(since_s / CLOSING_S) * left**3 * (4 - 3 * left))
 
 
 @lru_cache(64)

@@ -10,7 +10,8 @@ import numpy as np
 
 from ..core import rotations as quat
 from ..core.arrays import Array
-from .gaze import pointing, within
+from .face import CLOSING_S, lid_closure
+from .gaze import pointing, within, without_roll
 from .settings import Look
 from .timing import smoothstep
 
@@ -23,14 +24,13 @@ TURN_S = {"eyes": (0.0, 0.04, 0.002), "head": (0.04, 0.45, 0.005), "chest": (0.1
 """At a change of target: the delay, the least time that the turn takes, and the further time for each degree."""
 BLINK_DEG = 33
 """Nearly all larger shifts of the gaze carry a blink (Evinger et al. 1994)."""
-BLINK = ((-0.04, 0.04, 0.09, 0.15, 0.26), (0, 1, 1, 0.35, 0))
 AIM, SIGHT, TWIST, LIDS, HELD = slice(0, 3), slice(3, 6), slice(6, 9), 9, 10
 """The columns that `look_at` gives: the turns of the head, the gaze and the chest, a blink, and the eyes' amount."""
 
 
 def facing(directions: Array) -> Array:
     """The angles that point along (n, 3) directions in the chest's axes. What passes behind is let go smoothly."""
-    angles = pointing(directions)
+    angles = without_roll(pointing(directions))
     return np.asarray(angles * np.clip((180 - np.abs(angles[:, 1:2])) / 60, 0, 1))
 
 
@@ -67,8 +67,8 @@ def look_at(
     aimed = quat.product(quat.from_angles(within(faced, reach)), quat.inverse(usual), keyed)
     blink = np.zeros(len(times))
     for look in (look for look, degrees in zip(looks, shifts, strict=True) if degrees > BLINK_DEG):
-        rows = slice(*times.searchsorted([look.time + BLINK[0][0], look.time + BLINK[0][-1]]))
-        blink[rows] = np.maximum(blink[rows], np.interp(times[rows] - look.time, *BLINK))
+        rows = slice(*times.searchsorted([look.time - CLOSING_S, look.time + 1]))
+        blink[rows] = np.maximum(blink[rows], lid_closure(times[rows] - look.time + CLOSING_S / 2))
     return np.column_stack([turn(aimed, amount), turn(quat.from_angles(seen), held), twist, blink, held])
 
 

@@ -10,7 +10,7 @@ from ..core.arrays import Array
 from ..motion import HeadMotion
 from . import looking
 from .face import FaceBone
-from .gaze import eyes_for
+from .gaze import EYE_REACH_DEG, carriage, eyes_for, gaze_of, within, without_roll
 from .pose import Joint, end_rotation, turn_head
 from .timing import values_at
 
@@ -67,12 +67,12 @@ def turns_at(
     head, eyes, own_chest, blink = *map(channel, (motion.angles, motion.eyes, motion.chest)), channel(motion.blink, 1)
     chest = own_chest * chest_amount
     if motion.eyes is not None and (look is not None or (motion.chest is not None and chest_amount != 1)):
-        gaze, carrier = _rotation(own_chest, head, eyes), _rotation(chest, head)
+        gaze, carried = gaze_of(carriage(head, own_chest), eyes[:, :2]), carriage(head, chest)
         if look is not None:
-            gaze = gaze if glances else _rotation(quat.to_angles(gaze) * (1 - look[:, looking.HELD, None]))
-            gaze = quat.product(_rotation(look[:, looking.SIGHT]), gaze)
-            carrier = _rotation(chest, look[:, looking.AIM], head)
-        eyes = eyes_for(carrier, gaze)
+            around = gaze if glances else gaze * (1 - look[:, looking.HELD, None])
+            gaze = gaze_of(_rotation(look[:, looking.SIGHT]), around)
+            carried = _rotation(chest, look[:, looking.AIM], head)
+        eyes = without_roll(within(eyes_for(carried, gaze), EYE_REACH_DEG))
     if look is not None:
         head = quat.to_angles(_rotation(look[:, looking.AIM], head))
         chest = quat.to_angles(_rotation(look[:, looking.TWIST], chest))

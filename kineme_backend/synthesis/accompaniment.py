@@ -6,11 +6,11 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..motion import HeadMotion
+from ..retarget.gaze import carriage, facing
 from .chest import Chest
 from .curves import within_limits
 from .eyes.attention import Situation, attend, blink_rates, manner_of
 from .eyes.blinks import blinks, closure
-from .eyes.geometry import carriage, facing
 from .generator.trajectory import Trajectory
 from .speech import Speech, during
 from .ticks import Ticks
@@ -72,7 +72,7 @@ class Accompaniment:
         """(ticks, 3) degrees of the directed gestures of these kinds."""
         cued = zip(self.trajectory.direction.gestures, self.trajectory.gestures, strict=True)
         moves = [move for gesture, move in cued if gesture.kind.startswith(kinds)]
-        return self._on_ticks(self.trajectory._moved(moves, self.times))
+        return self._on_ticks(self.trajectory.moved(moves, self.times))
 
     def _posture(self) -> Array:
         """(ticks, 3) degrees in which the emotion holds the head."""

@@ -40,6 +40,19 @@ def expression_of(times: Array, speaking: Speech | None, emotions: Sequence[Span
     return weights.clip(0, 1)
 
 
+def with_emotions(weights: Array, times: Array, emotions: Sequence[Span]) -> Array:
+    """`expression_of` with these emotions in place of its own during their spans. The jaw goes on as it was."""
+    weights = weights.copy()
+    for span in emotions:
+        rows = slice(*times.searchsorted([span.start, span.end]))
+        inside = ease(np.minimum(times[rows] - span.start, span.end - times[rows]) / CHANGE_S)
+        face = _emotions(times[rows], [span])
+        face[:, _JAW] = weights[rows, _JAW]
+        face[:, _PRESS] *= (1 - face[:, _JAW] / WIDEST_JAW).clip(0)
+        weights[rows] += inside[:, None] * (face - weights[rows])
+    return weights
+
+
 @cache
 def _table() -> dict[str, Array]:
     with asset_path(TABLE).open(encoding="utf-8", newline="") as file:

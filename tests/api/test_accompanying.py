@@ -128,6 +128,15 @@ def test_a_pose_at_the_start_of_a_loop_is_led_at_its_end(take):
     assert gaze(posed)[np.r_[-30:30], 1].min() > 25
 
 
+def test_the_eyes_go_to_a_pose_in_one_saccade_if_they_were_about_to_move_anyway():
+    times = np.arange(450) / 30
+    for glance_s in np.arange(5, 7, 0.1):
+        eyes = np.outer(times > glance_s, (0, -15))
+        take = HeadMotion(times, np.zeros((450, 3)), eyes=eyes)
+        yaw = gaze(revise(take, [Span(7, 9, "pose 0 35 0")]))[:, 1]
+        assert not 0 < np.count_nonzero(yaw[:210] < -10) < 10
+
+
 def test_a_redo_that_fills_a_gap_fills_it_in_every_column():
     angles = restless(10).angles
     angles[120:150] = np.nan

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.arrays import Array
+from ...retarget.face import OPENING_S, lid_closure
 from ..ticks import Ticks, count, widened
 from .fixations import Fixations
 
@@ -10,8 +11,7 @@ RESTING_HZ = 14 / 60
 """Those that come with large shifts of gaze are added to this."""
 SHIFT_DEG, SHIFT_CHANCE = (20.0, 33.0), (0.0, 0.97)
 """The chance that a shift of gaze carries a blink, by its size."""
-CLOSING_S, SHUT_S, OPENING_S = 0.075, 0.05, (0.14, 0.21)
-"""The lids stay shut for longer than a frame at 24 fps, so that some frame shows it."""
+OPENING_FACTORS = (0.8, 1.2)
 APART_S = 0.45
 DOUBLE_CHANCE, DOUBLE_S = 0.06, 0.5
 SHORTEST_LOOP_S = 2.0
@@ -43,10 +43,6 @@ def _apart(begins: Array) -> Array:
 def closure(ticks: Ticks, begins: Array, times: Array) -> Array:
     """(times,) from 0 for open lids to 1."""
     starts = np.r_[-np.inf, ticks.times[begins]]
-    opening_s = np.interp(np.r_[0, ticks.draws("blink lengths")[0, begins]], (0, 1), OPENING_S)
+    opening_s = np.interp(np.r_[0, ticks.draws("blink lengths")[0, begins]], (0, 1), OPENING_FACTORS) * OPENING_S
     last = starts.searchsorted(times, "right") - 1
-    since = times - starts[last]
-    closed = np.clip(since / CLOSING_S, 0, 1)
-    left = 1 - np.clip((since - CLOSING_S - SHUT_S) / opening_s[last], 0, 1)
-    # The lid rises quickly at first, and creeps over the last part.
-    return np.asarray(closed**2 * (3 - 2 * closed) * left**3 * (4 - 3 * left))
+    return lid_closure(times - starts[last], opening_s[last])

@@ -8,8 +8,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ...core.arrays import Array
 from ...core.signals import smooth
+from ...retarget.gaze import eyes_for
 from ..ticks import RATE_HZ, Ticks, count, highest, latest, widened
-from .geometry import eyes_for, strain
+from .limits import strain
 
 SACCADE_S, SACCADE_S_PER_DEG = 0.021, 0.0022
 """The main sequence: a saccade lasts longer the further it goes."""

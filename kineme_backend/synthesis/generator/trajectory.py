@@ -120,7 +120,7 @@ class Trajectory:
         own = self._unaccented(times, self._performed(times))
         if len(self.accents.frames):
             own += self.accents.at(self._accented[1], times)
-        return np.asarray(own * self.direction.amount + self._moved([*self.gestures, *self.placed], times))
+        return np.asarray(own * self.direction.amount + self.moved([*self.gestures, *self.placed], times))
 
     @property
     def hits(self) -> list[Hit]:
@@ -145,7 +145,7 @@ class Trajectory:
         # A crossfade can add two extremes.
         moved = slow + fast - overshoot(slow + fast, reach, BEYOND_REACH)
         size = LISTENING_SIZE if self.direction.listening else 1
-        return np.asarray(size * moved + posture + self._moved(self.nods, times))
+        return np.asarray(size * moved + posture + self.moved(self.nods, times))
 
     def want(self, times: Array) -> list[Track]:
         """The tracks that `angles` will read at these times, to be generated together with other performances'."""
@@ -205,7 +205,7 @@ class Trajectory:
             gains *= self._on_grid(speech_gains(self.speaking, self.hearing, heard, GRID_HZ), times)
         return gains
 
-    def _moved(self, moves: Sequence[Move | KinemeMove], times: Array) -> Array:
+    def moved(self, moves: Sequence[Move | KinemeMove], times: Array) -> Array:
         angles = np.zeros((len(times), 3))
         for move in moves:
             for lap_s in self._laps_of(move):

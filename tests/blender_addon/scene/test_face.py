@@ -116,6 +116,7 @@ def test_blink_shapes_follow_the_layer_and_are_given_back(scene):
 
 def test_a_blink_that_was_edited_by_hand_outlasts_a_note_and_a_refresh(scene):
     rig, take = build_rig(scene), lively(12)
+    take = replace(take, angles=take.angles / 10, eyes=take.eyes / 10)
     face, scene.frame_end = skin(rig, BLINKS), len(take)
     layer = apply_motion(rig, take, scene)
     for key in curves.curves_of(shape_action(layer.action))['key_blocks["eyeBlinkLeft"].value', 0].keyframe_points:
