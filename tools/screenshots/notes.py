@@ -34,6 +34,11 @@ def head_curves() -> list[Any]:
     return [curve for curve in curves if '"head"' in curve.data_path and curve.array_index]
 
 
+def head_against_chest() -> Any:
+    bones = character().pose.bones
+    return (bones["spine01"].matrix.inverted() @ bones["head"].matrix).to_quaternion()
+
+
 def in_graph(ui: Window) -> Any:
     graph = ui.area("GRAPH_EDITOR")
     region = next(region for region in graph.regions if region.type == "WINDOW")
@@ -72,7 +77,7 @@ def note(ui: Window, kind: str, first: int, last: int, shown: int, fields: Calla
     if kind == "pose":
         character().pose.bones["head"].rotation_quaternion = Euler((0.1, 0.5, 0.1)).to_quaternion()
         yield from ui.settle()
-    posed, count = character().pose.bones["head"].matrix.to_quaternion(), len(notes())
+    posed, count = head_against_chest(), len(notes())
     yield from ui.click("UI", 0.83, ADD)
     yield from ui.press(MENU[kind])
     yield from ui.until(f"+ adds a {kind} note", lambda: len(notes()) > count and notes()[-1].kind == kind.upper(), 10)
@@ -86,7 +91,7 @@ def note(ui: Window, kind: str, first: int, last: int, shown: int, fields: Calla
     yield from ui.until("only those change", lambda: first - reach <= changed[0] < changed[-1] <= last + reach, 0)
     yield from ui.pause_at(shown)
     if kind == "pose":
-        miss = character().pose.bones["head"].matrix.to_quaternion().rotation_difference(posed)
+        miss = head_against_chest().rotation_difference(posed)
         yield from ui.until("the head is as posed", partial(np.less, np.degrees(2 * np.linalg.norm(miss[1:])), 0.1), 0)
     with in_graph(ui):
         bpy.ops.graph.view_all()
@@ -111,7 +116,7 @@ def directing(ui: Window) -> Steps:
     yield from note(ui, "hit", 235, 235, 235, partial(field, 0, 1.5))
     yield from note(ui, "gesture", 265, 265, 273, partial(field, 1, 2))
     yield from note(ui, "redo", 320, 410, 365, emotion)
-    yield from note(ui, "pose", 460, LAST, 470)
+    yield from note(ui, "pose", 460, LAST, 479)
 
 
 def changing_one_s_mind(ui: Window) -> Steps:

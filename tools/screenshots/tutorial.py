@@ -80,7 +80,7 @@ def speaking(ui: Window) -> Steps:
     yield from play_by(ui, GENERATE - LAYER_ROW)
     speeds = np.linalg.norm(np.diff(head_path(character()), axis=0), axis=1)
     yield from ui.until("the head slows after the line", lambda: speeds[215:].mean() < speeds[:190].mean(), 0)
-    yield from picture(ui, "dialogue", 70)
+    yield from picture(ui, "dialogue", 84)
     yield from ui.click("UI", 0.3, DIALOGUE)
 
 
@@ -108,7 +108,7 @@ def feeling(ui: Window) -> Steps:
     yield from ui.until("the arrows give another take", lambda: len(changed_frames(first_take)) > 200, 0)
     yield from ui.click("UI", 0.5, SECOND_TAKE)
     yield from ui.until("the list gives the first one back", lambda: not len(changed_frames(first_take)), 0)
-    yield from picture(ui, "emotion", 70)
+    yield from picture(ui, "emotion", 84)
 
 
 def nodding(ui: Window) -> Steps:
