@@ -22,6 +22,7 @@ from .scene.clock import frame_rate, to_frames
 from .scene.labels import Labels, clear_labels, keep_labels, show_labels, write_labels
 from .scene.layer import Layer, apply_motion, find_layer, is_untouched, own_layer, refresh_layer, still_tweaking
 from .scene.moved import is_shipped
+from .scene.record import write
 from .scene.takes import add_take, current_take, delete_take, put_aside
 
 
@@ -133,6 +134,7 @@ def put_take(
     )
     previous = armature.kineme.previous_take
     layer = put_motion(armature, scene, motion, settings, found)
+    write(layer.record, loop=True if direction and direction.loop else None)
     if repeats:
         name, armature.kineme.previous_take = take.name, previous
         delete_take(armature, take)

@@ -41,7 +41,7 @@ class Playing(KeyingOperator):
         self.default(frame_start=scene.frame_start)
         first_time = aside and not find_stand_in(armature)
         performer = stand_in(armature, scene) if aside else armature
-        put_motion(performer, scene, motion, layer_settings(self, self.frame_start), Analysis(kinemes=spans))
+        put_motion(performer, scene, motion, layer_settings(self, self.frame_start, armature), Analysis(kinemes=spans))
         if self.just_pressed:
             if first_time:
                 look_at_heads(context, [armature, performer], from_front=False)
@@ -99,7 +99,7 @@ class PlaySequence(Playing, bpy.types.Operator):
             for item in armature.kineme.sequence
         )
         direction = Direction(amount=(QUIET * self.size,) * 3, fps=frame_rate(scene), sequence=cues)
-        performance, settings = perform(cues, direction, model), layer_settings(self, self.frame_start)
+        performance, settings = perform(cues, direction, model), layer_settings(self, self.frame_start, armature)
         put_take(armature, scene, performance.motion, settings, "Sequence", performance, direction)
         if self.just_pressed:
             play_from(context, self.frame_start)

@@ -43,7 +43,7 @@ def chain_override(armature: Any) -> tuple[str, str]:
 def set_chain(armature: Any, head: str | None = None, chest: str | None = None) -> None:
     """Correct the neck chain, for good. With no names, it is found automatically again."""
     if head or chest:
-        _chain(_skeleton(armature), head, chest)
+        _chain(armature, _skeleton(armature), head, chest)
     armature[OVERRIDE] = {"head": head or "", "chest": chest or ""}
 
 
@@ -58,12 +58,12 @@ def neck_chain(armature: Any) -> Chain:
     ends = chain_override(armature)
     if gone := [name for name in ends if name and name not in skeleton.names]:
         raise KinemeError(f"{armature.name}: its chosen bone {gone[0]!r} is gone; correct the neck chain (--head)")
-    chain = _chain(skeleton, *ends)
+    chain = _chain(armature, skeleton, *ends)
     for _ in range(4):
         holder = holder_of(armature.pose.bones[chain.head])
         if not (holder and holder.type in COPYING and holder.target == armature and holder.subtarget in skeleton.names):
             break
-        chain = replace(_chain(skeleton, holder.subtarget, ""), eyes=chain.eyes)
+        chain = replace(_chain(armature, skeleton, holder.subtarget, ""), eyes=chain.eyes)
     return chain
 
 
@@ -93,18 +93,26 @@ def _skeleton(armature: Any) -> Skeleton:
     heads = np.empty(3 * len(bones), np.float32)
     bones.foreach_get("head_local", heads)
     parents = tuple(bone.parent and bone.parent.name for bone in bones)
-    return _cached_skeleton(tuple(bones.keys()), parents, heads.tobytes(), armature.name)
+    return _cached_skeleton(tuple(bones.keys()), parents, heads.tobytes())
 
 
-# The panel asks for the chain at every redraw.
+# The panel asks for the chain at every redraw, and a crowd has one skeleton many times.
 @lru_cache(8)
-def _cached_skeleton(names: tuple[str, ...], parents: tuple[str, ...], heads: bytes, name: str) -> Skeleton:
+def _cached_skeleton(names: tuple[str, ...], parents: tuple[str, ...], heads: bytes) -> Skeleton:
     index = {bone: number for number, bone in enumerate(names)}
     positions = np.frombuffer(heads, np.float32).reshape(-1, 3).astype(float)
-    return Skeleton(names, tuple(index.get(parent, -1) for parent in parents), positions, name)
+    return Skeleton(names, tuple(index.get(parent, -1) for parent in parents), positions)
 
 
-_chain, _spine = lru_cache(16)(find_chain), lru_cache(16)(find_spine)
+_found_chain, _spine = lru_cache(16)(find_chain), lru_cache(16)(find_spine)
+
+
+def _chain(armature: Any, skeleton: Skeleton, head: str | None, chest: str | None) -> Chain:
+    try:
+        return _found_chain(skeleton, head, chest)
+    except KinemeError:
+        # Again, for a message with its name.
+        return find_chain(replace(skeleton, name=armature.name), head, chest)
 
 
 def constraints_of(bone: Any) -> list[Any]:

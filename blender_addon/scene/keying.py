@@ -30,7 +30,7 @@ MARGIN = NEAR + 2
 class Keyer:
     """For a motion from the scene's frame `first` to `last`, which eases in and out where `shown` goes beyond those.
 
-    The action's frames are `shift` less than the scene's. `faithful` is as in `Solver`.
+    The action's frames are `shift` less than the scene's. `faithful` is as in `Solver`, and `loop` as in `Played`.
     """
 
     moved: Moved
@@ -41,6 +41,7 @@ class Keyer:
     shown: tuple[int, int]
     shift: int = 0
     faithful: bool = False
+    loop: bool = False
 
     @cached_property
     def _eased(self) -> tuple[Array, Array]:
@@ -83,7 +84,7 @@ class Keyer:
     def turns(self, look: Array | None, revised: Array | None = None) -> Array:
         """As the backend's `turns_at` gives them, after the notes if those have `revised` the angles."""
         moved = self.moved
-        played = Played(moved.motion, moved.wants_eyes, moved.chest_amount)
+        played = Played(moved.motion, moved.wants_eyes, moved.chest_amount, self.loop)
         return turns_of(played, self.seconds, self._eased[1], look, revised)
 
     def blinks(self, turns: Array) -> dict[str, Array]:

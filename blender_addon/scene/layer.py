@@ -120,7 +120,7 @@ def refresh_layer(
     layer = own_layer(armature, scene)
     # A strip that the animator has moved, trimmed or stretched stays so, as long as its keys keep their frames.
     stays = (keyer.frames[0], keyer.frames[-1]) == layer.keyed_in_scene
-    keyer = replace(keyer, shift=layer.shift if stays else 0)
+    keyer = replace(keyer, shift=layer.shift if stays else 0, loop="loop" in layer.record)
     layer = _place(armature, scene, keyer.groups, layer.action)
     if "checksum" in layer.record:
         forget_keys(layer)

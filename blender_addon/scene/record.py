@@ -6,6 +6,7 @@ has no `checksum`, and adds these:
     version            the Kineme that made the motion
     rate, keyed        the frame rate at which it was keyed, and the first and last frame that were
     channels           the motion's eyes, blinks, chest and expression, where it has them
+    loop               present if it was generated as a loop
     shapes             the action that keys the meshes' shapes
     target, targets    the object to look at, and that of each later look
     look               the turns toward them on each frame

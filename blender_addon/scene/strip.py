@@ -84,7 +84,7 @@ class Layer:
         """As the layer was keyed."""
         timing = self.record["rate"], self.start_frame, self.end_frame, self.keyed_in_scene, self.shift
         moved = Moved(self.strip.id_data, self.settings, self.acted, self.paths, only_keyed=True)
-        return Keyer(moved, scene, *timing, bool(self.record.get("faithful")))
+        return Keyer(moved, scene, *timing, bool(self.record.get("faithful")), "loop" in self.record)
 
     @property
     def paths(self) -> set[str]:

@@ -37,23 +37,27 @@ def with_room_for_blinks(motion: HeadMotion) -> HeadMotion:
 
 
 def _loops(motion: HeadMotion) -> bool:
-    """Whether the step from its last sample to its first is like the steps on either side."""
-    steps = np.abs(np.diff(np.r_[motion.angles[-2:], motion.angles[:2]], axis=0)).max(axis=1)
-    return len(motion) > 3 and bool(0 < steps[1] <= 2 * max(steps[0], steps[2]))
+    """Whether it moves, and passes from its last sample to its first as smoothly as between those around them."""
+    jolts = np.abs(np.diff(np.r_[motion.angles[-6:], motion.angles[:6]], 2, axis=0))
+    return len(motion) > 12 and bool(jolts.any() and (jolts[4:6] <= 2 * np.delete(jolts, [4, 5], 0).max()).all())
 
 
 @dataclass(frozen=True, eq=False)
 class Played:
-    """A cleaned take, whether its eyes are shown, and how much of its chest is. Equal contents compare as equal."""
+    """A cleaned take, whether its eyes are shown, how much of its chest is, and whether its notes run over its ends.
+
+    Equal contents compare as equal.
+    """
 
     motion: HeadMotion
     eyes: bool
     chest_amount: float
+    loop: bool = False
 
     @cached_property
     def _contents(self) -> tuple[object, ...]:
         channels = (getattr(self.motion, name) for name in ("times", "angles", "eyes", "blink", "chest"))
-        return self.eyes, self.chest_amount, *map(_bytes, channels)
+        return self.eyes, self.chest_amount, self.loop, *map(_bytes, channels)
 
     def __hash__(self) -> int:
         return hash(self._contents)
@@ -78,7 +82,7 @@ def _turns(played: Played, seconds: bytes, weights: bytes, look: bytes | None, r
     if revised:
         noted = replace(played.motion, angles=np.frombuffer(revised).reshape(-1, 3))
         angles = noted.angles if len(noted) == len(motion) else noted.at(motion.times).angles
-        motion = following(motion, angles, loop=_loops(played.motion))
+        motion = following(motion, angles, loop=played.loop)
     times = motion.times[0] + np.frombuffer(seconds)
     toward = np.frombuffer(look).reshape(len(times), -1) if look else None
     return turns_at(motion, times, np.frombuffer(weights), toward, chest_amount, played.motion.eyes is not None)

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from ..core.files import PathLike
 from ..core.options import Option, Settings
 from ..core.shipped import CHARACTER_FILES
-from ..motion import HeadMotion
 from ..storage.keys import Key, stored
+
+if TYPE_CHECKING:
+    from ..motion import HeadMotion
 
 LAST_FRAME = 1_048_574
 """Blender's timeline ends here."""
@@ -78,13 +80,13 @@ class LayerSettings(Settings):
     ] = 1.0
     expression: Annotated[bool, Key("expression"), EXPRESSION] = True
 
-    def keys_eyes(self, motion: HeadMotion, shipped: bool = False) -> bool:
+    def keys_eyes(self, motion: "HeadMotion", shipped: bool = False) -> bool:
         return shipped or motion.eyes is not None or motion.blink is not None if self.eyes is None else self.eyes
 
-    def keys_chest(self, motion: HeadMotion) -> bool:
+    def keys_chest(self, motion: "HeadMotion") -> bool:
         return motion.chest is not None if self.body is None else self.body
 
-    def keys_spine(self, motion: HeadMotion) -> bool:
+    def keys_spine(self, motion: "HeadMotion") -> bool:
         return self.keys_chest(motion) or (self.look_chest and bool(self.targets))
 
     @property

@@ -13,6 +13,14 @@ def test_the_chest_that_is_added_to_a_loop_loops_too():
     assert steps[207:211].max() <= steps[:207].max() * 1.5
 
 
+def test_a_note_at_the_end_of_a_take_leaves_its_start_alone_even_if_the_ends_meet():
+    times = np.arange(600) / 30
+    take = HeadMotion(times, [6, 12, 4] * np.sin(2 * np.pi * times[:, None] / 20 * [3, 2, 5]))
+    posed = take.angles + np.outer(np.interp(times, [18, 19], [0, 1]), (0, 30, 0))
+    before, after = (turns_of(Played(take, True, 1), times, np.ones(600), None, own) for own in (None, posed))
+    assert np.array_equal(before[:450], after[:450])
+
+
 def test_every_blink_of_a_slow_take_shuts_the_lids():
     seconds = np.arange(3000) / 50
     blink = turns_of(Played(HeadMotion.at_rate(np.zeros((301, 3)), 5), True, 0), seconds, np.ones(3000), None)[:, BLINK]
