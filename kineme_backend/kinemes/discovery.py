@@ -1,4 +1,8 @@
-"""Discovering kinemes: NMF of the windows, then a Gaussian mixture of their codes (Samanta and Guha 2021)."""
+"""Discovering kinemes: NMF of the windows, then a Gaussian mixture of their codes (Samanta and Guha 2021).
+
+Only the paper's multiplicative updates start at random. Otherwise the kinemes depend neither on the seed nor on the
+order of the clips.
+"""
 
 import warnings
 from collections.abc import Sequence
@@ -15,10 +19,14 @@ from .names import REPEATED, RESTLESS, name_kinemes
 from .projection import project
 from .repetition import typical_oscillation
 from .settings import CodebookSettings
+from .splitting import cluster_by_splitting
 from .windows import PAPER_OFFSET_DEG, cut_windows, describe, feature_count
 
 NMF_ROUNDS = 40
-NMF_WINDOWS_A_BASIS = 150
+MULTIPLICATIVE_ROUNDS = 1000
+WINDOWS_A_BASIS = {"paper": 150, "movement": 500}
+"""The most that NMF sees. With fewer, which windows it happens to see decides some of the kinemes of movement."""
+WINDOWS_A_KINEME = 1000
 VARIANCE_FLOOR = {"paper": 1e-4, "movement": 0.7}
 """As a share of the codes' mean variance. Codes of movement are often exactly 0, and without a high floor the
 mixture would sort windows by those zeros and not by their shape."""
@@ -28,11 +36,17 @@ FEWEST_REPEATED, RAREST_REPEATED = 3, 0.0005
 
 def fit_codebook(motions: Sequence[HeadMotion], settings: CodebookSettings | None = None) -> Codebook:
     """Learn kinemes from motions of any rate. The commonest kineme comes first."""
+    settings = settings or CodebookSettings()
+    return fit_to_windows(cut_windows(motions, settings).angles, settings)
+
+
+def fit_to_windows(windows: Array, settings: CodebookSettings) -> Codebook:
+    """As `fit_codebook`, from (n, window, 3) degrees."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.mixture import GaussianMixture
 
-    settings = settings or CodebookSettings()
-    windows = cut_windows(motions, settings).angles
+    # From the calmest to the liveliest, so that every nth window is a fair sample.
+    windows = windows[np.argsort(np.abs(np.diff(windows, axis=1)).sum(axis=(1, 2)), kind="stable")]
     unseen = RESTLESS if settings.sees_repetition else REPEATED
     repeating = _repeating(describe(windows, settings), settings) if settings.sees_repetition else {}
     if settings.sees_repetition:
@@ -48,9 +62,9 @@ def fit_codebook(motions: Sequence[HeadMotion], settings: CodebookSettings | Non
         warnings.simplefilter("ignore", ConvergenceWarning)
         bases = _fit_bases(described, list(repeating), settings)
         codes = np.concatenate([project(described[i : i + BLOCK], bases) for i in range(0, len(described), BLOCK)])
-        floor = VARIANCE_FLOOR[settings.recipe] * codes.var(axis=0).mean() + 1e-9
+        floor = VARIANCE_FLOOR[settings.description] * codes.var(axis=0).mean() + 1e-9
         mixture = GaussianMixture(
-            settings.kinemes, covariance_type="diag", reg_covar=floor, tol=1e-2, n_init=3, random_state=settings.seed
+            settings.kinemes, covariance_type="diag", reg_covar=floor, tol=1e-2, init_params="random", random_state=0
         )
         mixture.set_params(**_start(codes, list(repeating.values()), floor, settings))
         members = np.eye(settings.kinemes)[mixture.fit_predict(codes)].T
@@ -58,7 +72,7 @@ def fit_codebook(motions: Sequence[HeadMotion], settings: CodebookSettings | Non
     order = np.argsort(-mixture.weights_, kind="stable")
     members = members[order] / np.maximum(members[order].sum(axis=1, keepdims=True), 1)
     means = mixture.means_[order]
-    if settings.recipe == "paper":
+    if settings.description == "paper":
         waveforms = (means @ bases).reshape(settings.kinemes, -1, settings.window)[:, :3].swapaxes(
             1, 2
         ) - PAPER_OFFSET_DEG
@@ -109,33 +123,41 @@ def _fit_bases(described: Array, axes: list[int], settings: CodebookSettings) ->
     """Repeated movement about each of the axes is a basis by itself, since NMF would pass over it where it is rare."""
     from sklearn.decomposition import NMF
 
-    sample = np.random.default_rng(settings.seed).permutation(len(described))[: NMF_WINDOWS_A_BASIS * settings.bases]
     own = (np.arange(-described.shape[1], 0) == np.array(axes)[:, None] - 3).astype(float)
-    nmf = NMF(settings.bases - len(axes), init="nndsvd", max_iter=NMF_ROUNDS, random_state=settings.seed)
-    bases = np.vstack([nmf.fit(described[sample] * (1 - own.sum(axis=0))).components_, own])
+    if settings.recipe == "paper-multiplicative":
+        # The paper's equation 5, on every window. The offset of 180 degrees would pass any test of convergence at once.
+        nmf = NMF(settings.bases, solver="mu", init="random", tol=0, random_state=settings.seed)
+        nmf.set_params(max_iter=MULTIPLICATIVE_ROUNDS).fit(described)
+    else:
+        sample = _thinned(described, WINDOWS_A_BASIS[settings.description] * settings.bases)
+        nmf = NMF(settings.bases - len(axes), init="nndsvd", max_iter=NMF_ROUNDS, random_state=0)
+        nmf.fit(sample * (1 - own.sum(axis=0)))
+    bases = np.vstack([nmf.components_, own])
     # At unit length, a distance between codes is about the distance between the windows.
     return np.asarray(bases / np.maximum(np.linalg.norm(bases, axis=1, keepdims=True), 1e-12))
 
 
 def _start(codes: Array, groups: list[Array], floor: float, settings: CodebookSettings) -> dict[str, Any]:
     """The mixture's start: a component for each group of windows that k-means might miss, and k-means for the rest."""
-    from sklearn.cluster import KMeans
-
     rare = [group for group in groups if group.mean() < 2 / settings.kinemes]
     others = codes[~np.any(rare, axis=0)] if rare else codes
-    if not 0 < len(rare) < settings.kinemes <= len(others):
-        return {}
-    clusters = KMeans(settings.kinemes - len(rare), n_init=3, random_state=settings.seed).fit(others)
-    parts = [others[clusters.labels_ == k] for k in range(clusters.n_clusters)] + [codes[group] for group in rare]
+    if not len(rare) < settings.kinemes <= len(others):
+        rare, others = [], codes
+    others = _thinned(others, WINDOWS_A_KINEME * settings.kinemes)
+    labels = cluster_by_splitting(others, settings.kinemes - len(rare))
+    parts = [others[labels == k] for k in range(settings.kinemes - len(rare))] + [codes[group] for group in rare]
     # Identical windows can leave a cluster empty.
     parts = [part if len(part) else others[:1] for part in parts]
     sizes = np.array([len(part) for part in parts])
     return {
-        "n_init": 1,
         "weights_init": sizes / sizes.sum(),
         "means_init": np.array([part.mean(axis=0) for part in parts]),
         "precisions_init": 1 / (np.array([part.var(axis=0) for part in parts]) + floor),
     }
+
+
+def _thinned(rows: Array, most: int) -> Array:
+    return rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).round().astype(int)]
 
 
 def _check_size(windows: int, settings: CodebookSettings) -> None:

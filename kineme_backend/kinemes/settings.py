@@ -8,7 +8,7 @@ from ..core.errors import KinemeError
 from ..core.options import SEED, Option, Settings, check_range
 from ..storage.keys import Key, stored
 
-Recipe = Literal["movement", "paper"]
+Recipe = Literal["movement", "paper", "paper-multiplicative"]
 MIN_WINDOW = 4
 
 
@@ -21,7 +21,11 @@ class CodebookSettings(Settings):
         for an axis without such a kineme.
     """
 
-    recipe: Annotated[Recipe, Key("recipe"), Option("What kinemes describe.", name="codebook")] = "movement"
+    recipe: Annotated[
+        Recipe,
+        Key("recipe"),
+        Option("What kinemes describe. The last also has the paper's NMF updates.", name="codebook"),
+    ] = "movement"
     window_s: Annotated[float, Key("window_s"), Option("A kineme's length.", 0.1, 10, name="window_seconds")] = 1.0
     overlap: Annotated[float, Key("overlap"), Option("The share of a window that the next repeats.", 0, 0.95)] = 0.5
     bases: Annotated[int, Key("bases"), Option("How many NMF bases to find.", 1, 200)] = 20
@@ -47,6 +51,11 @@ class CodebookSettings(Settings):
     def window(self) -> int:
         """Frames in a window."""
         return round(self.window_s * self.rate_hz)
+
+    @property
+    def description(self) -> Literal["movement", "paper"]:
+        """How a window is described, whichever way the bases are found."""
+        return "movement" if self.recipe == "movement" else "paper"
 
     @property
     def sees_repetition(self) -> bool:

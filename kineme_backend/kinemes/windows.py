@@ -62,7 +62,7 @@ def feature_count(settings: CodebookSettings) -> int:
 def describe(windows: Array, settings: CodebookSettings) -> Array:
     """(n, window, 3) degrees as (n, features) non-negative numbers."""
     series = np.ascontiguousarray(windows.swapaxes(1, 2), float)
-    return _as_in_paper(series) if settings.recipe == "paper" else _as_movement(series, settings)
+    return _as_in_paper(series) if settings.description == "paper" else _as_movement(series, settings)
 
 
 def _as_in_paper(series: Array) -> Array:

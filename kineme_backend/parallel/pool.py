@@ -30,9 +30,9 @@ class Pool(Settings):
     )
     scheduler: Annotated[str | None, Option("Run on the Dask cluster at this address instead.", form="ADDRESS")] = None
 
-    def run(self, calls: Sequence[Callable[[], T]], task: str) -> Iterator[T]:
+    def run(self, calls: Sequence[Callable[[], T]], task: str, quick: bool = False) -> Iterator[T]:
         """Each call's result, in order. The calls are pickled: use `functools.partial` of a module's function."""
-        with closing(self.outcomes(dict(enumerate(calls)), task)) as outcomes:
+        with closing(self.outcomes(dict(enumerate(calls)), task, quick)) as outcomes:
             for outcome in in_order(outcomes):
                 if outcome.error:
                     raise outcome.error

@@ -42,7 +42,7 @@ class Scorer:
         It takes less work a call than the codebook does.
         """
         codebook, flat = self.codebook, windows.reshape(-1, *windows.shape[2:])
-        if codebook.settings.recipe == "paper":
+        if codebook.settings.recipe != "movement":
             codes = codebook.codes(flat)
         else:
             # Bases of movement barely overlap, so clipping can stand in for the slow exact projection.

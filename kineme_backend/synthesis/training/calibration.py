@@ -49,7 +49,7 @@ def calibrated(
     generator, rng = replace(generator, mixings=target.mixings), np.random.default_rng(seed)
     for trial, trust in enumerate(steps(TRUST, "Calibrating")):
         angles, contexts = _trial([chains[owner] for owner in owners], generator, codebook, (seed, trial))
-        if codebook.settings.recipe != "paper":
+        if codebook.settings.recipe == "movement":
             wander = np.sqrt(group_means(np.square(angles).mean(axis=1), owners.repeat(PHRASES))) + LEAST_WANDER_DEG
             pulls = np.array([hmm.pull for hmm in chains]) + PULL_STEP * trust * np.log(
                 wander / (target.wander + LEAST_WANDER_DEG)

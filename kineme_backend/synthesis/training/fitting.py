@@ -54,7 +54,7 @@ def fit_generator(
     recordings += [recording.varied(codebook.settings, rng) for recording in recordings * copies]
     hmms, offsets, recordings = fit_motion_hmms(recordings, emotions, codebook, states)
     speakers = len(offsets)
-    mirrored = [recording.mirrored(speakers) for recording in recordings if codebook.settings.recipe != "paper"]
+    mirrored = [recording.mirrored(speakers) for recording in recordings if codebook.settings.recipe == "movement"]
     examples = Examples(recordings + mirrored, codebook, resting=RESTING * bool(copies))
     generator = _untrained(examples, np.vstack([offsets, offsets]), len(codebook.names), rng)
     learn_motion(generator, examples, rounds, RATE, rng)

@@ -30,7 +30,7 @@ def fit_motion_hmms(
     offsets = group_means(styles - group_means(styles, owners)[owners], speakers)
     # Otherwise the states would tell the speakers apart, and not what each of them does over time.
     styles -= offsets[speakers]
-    hmms, decoded, has_postures = {}, list(recordings), codebook.settings.recipe != "paper"
+    hmms, decoded, has_postures = {}, list(recordings), codebook.settings.recipe == "movement"
     for emotion, name in enumerate(steps(emotions, "Fitting HMMs")):
         own = [n for n, recording in enumerate(recordings) if recording.emotion == emotion]
         rows = observations[owners == emotion]

@@ -72,7 +72,7 @@ def recordings_of(clips: Sequence[Clip], settings: CodebookSettings) -> tuple[li
         by_speaker[clip.speaker].append(angles)
     # A usual pose is mostly the sensor's zero. But the paper's kinemes are postures, so there it has to stay.
     zeros = {
-        name: np.median(np.concatenate(own), axis=0) * (settings.recipe != "paper") for name, own in by_speaker.items()
+        name: np.median(np.concatenate(own), axis=0) * (settings.recipe == "movement") for name, own in by_speaker.items()
     }
     emotions, speakers = sorted({clip.emotion or NEUTRAL for _, clip in takes}), list(zeros)
     return [
