@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .api.analysis import Analysis as Analysis, analyze as analyze, speaker_baseline as speaker_baseline
     from .api.applying import apply as apply
     from .api.generation import generate as generate, perform as perform
+    from .api.prediction import predict as predict
     from .api.render_settings import RenderSettings as RenderSettings
     from .api.rendering import Take as Take, render as render, render_gallery as render_gallery
     from .api.revision import read_notes as read_notes, redo as redo, revise as revise, write_notes as write_notes
@@ -38,6 +39,8 @@ if TYPE_CHECKING:
     from .parallel.pool import Pool as Pool
     from .retarget.settings import LayerSettings as LayerSettings, Look as Look, RigChoice as RigChoice
     from .spans import Span as Span
+    from .study.running import run_study as run_study
+    from .study.settings import StudySettings as StudySettings
     from .synthesis.direction import (
         Cue as Cue,
         Direction as Direction,

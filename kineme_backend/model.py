@@ -15,6 +15,7 @@ from .storage.plain import from_plain, to_plain
 if TYPE_CHECKING:
     from .detectors.detector import Detector
     from .emotion.recogniser import Recogniser
+    from .emotion.regressor import Regressor
     from .kinemes.codebook import Codebook
     from .kinemes.hmm import EmotionHmms
     from .synthesis.generator.parameters import Generator
@@ -65,6 +66,12 @@ class Model:
         from .emotion.recogniser import Recogniser
 
         return self._part("recogniser", Recogniser, "kineme train")
+
+    @cached_property
+    def regressor(self) -> "Regressor":
+        from .emotion.regressor import Regressor
+
+        return self._part("regressor", Regressor, "kineme train --task SCORE")
 
     @cached_property
     def detector(self) -> "Detector":

@@ -33,6 +33,7 @@ LAYERS = {
         "movement",
         "api",
         "evaluation",
+        "study",
         "cli",
         "__init__",
         "__main__",

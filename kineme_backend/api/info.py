@@ -16,7 +16,8 @@ from ..core.files import PathLike, reading
 from ..core.options import check_suffix
 from ..formats.annotations import read_tiers, span_format
 from ..formats.elan_export import is_elan_export
-from ..formats.manifest import is_manifest, read_corpus
+from ..formats.listing import is_manifest
+from ..formats.manifest import read_corpus
 from ..formats.motions import TEXT_SUFFIXES, read_motion
 from ..formats.options import ReadOptions
 from ..formats.tables.rows import open_text
@@ -99,7 +100,9 @@ def describe_model(model: Model) -> Facts:
     if "performer" in model.parts:
         facts["generates"] = list(model.hmms.emotions)
         facts |= {"style": model.performer.style} if model.performer.style else {}
-    if "recogniser" in model.parts:
+    if "regressor" in model.parts:
+        facts["estimates"] = model.regressor.name
+    elif "recogniser" in model.parts:
         facts["recognises"] = list(model.recogniser.emotions)
         facts["recogniser"] = KINDS[type(model.recogniser.classifier or model.hmms)]
     if "codebook" in model.parts:

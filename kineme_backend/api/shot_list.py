@@ -9,7 +9,7 @@ from ..core.errors import KinemeError
 from ..core.files import PathLike
 from ..core.options import options_of
 from ..formats.annotations import SPAN_SUFFIXES
-from ..formats.manifest import locate
+from ..formats.listing import locate
 from ..formats.options import ReadOptions
 from ..formats.tables.cells import lone_number
 from ..formats.tables.rows import open_text

@@ -1,26 +1,19 @@
 """From a labelled corpus to a model that can label motion and generate it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-
-import numpy as np
 
 from ..core.options import check_range
 from ..corpus import Clip
 from ..emotion.examples import can_hold_out_speakers, select
-from ..emotion.excerpts import RATE_HZ
 from ..emotion.fitting import fit_recogniser
 from ..emotion.lstm import require_torch
-from ..emotion.recogniser import Recogniser
+from ..emotion.regressor import Regressor, describe_takes
 from ..emotion.settings import TrainingSettings
-from ..kinemes.codebook import Codebook
 from ..kinemes.discovery import fit_codebook
 from ..model import Model
-from ..motion import HeadMotion
 from ..progress import log, report
 
 SHIPPED_EMOTIONS = ("anger", "joy", "neutral", "sadness")
-JITTER_DEG = (0.02, 0.3)
 
 
 def train(
@@ -32,7 +25,7 @@ def train(
     """Fit a codebook, an HMM for each emotion, a recogniser and a generator. `credit` says whose data it was.
 
     More `performer_rounds` make generated motion more lifelike. The paper's methods are chosen for their recognisers,
-    so by default they get few.
+    so by default they get few. If the task is a score, the model has a codebook and a regression, and cannot generate.
     """
     from ..synthesis.training.fitting import FEWEST_ROUNDS, MOST_ROUNDS, ROUNDS, fit_generator
 
@@ -44,6 +37,11 @@ def train(
         require_torch()
     chosen = select(clips, settings)
     motions, emotions = [clip.motion for clip in chosen.clips], [str(clip.emotion) for clip in chosen.clips]
+    if chosen.scores is not None:
+        codebook, name = fit_codebook(motions, settings.codebook), emotions[0]
+        tables = describe_takes(motions, codebook)
+        regressor = Regressor.fit(name, tables, chosen.scores, chosen.speakers, settings.posture)
+        return Model(credit).with_parts(codebook=codebook, recogniser=Recogniser((name,)), regressor=regressor)
     if len(chosen.emotions) == 1:
         log.warning("The corpus has only %s, so the model can generate it but cannot recognise emotions", emotions[0])
     elif not can_hold_out_speakers(chosen.labels, chosen.speakers):
@@ -60,23 +58,3 @@ def train(
     hmms, generator = fit_generator(chosen.clips, codebook, seed, performer_rounds, settings.states)
     report("Training", 3, 3)
     return Model(credit).with_parts(codebook=codebook, hmms=hmms, recogniser=recogniser, performer=generator)
-
-
-def fit_shipped_recogniser(clips: Sequence[Clip], codebook: Codebook) -> Recogniser:
-    """For four of MPI's emotions, on takes from anywhere.
-
-    It leaves out posture, because a stranger's take may have any zero. It also learns from two copies of each clip:
-    one with a video tracker's jitter, which it would otherwise take for anger, and one softened by keying at 24 fps.
-    """
-    settings, rng = TrainingSettings(codebook=codebook.settings, posture=False), np.random.default_rng(0)
-    clips = select([clip for clip in clips if clip.emotion in SHIPPED_EMOTIONS], settings).clips
-    copies = [replace(clip, motion=_jittered(clip.motion, rng)) for clip in clips]
-    copies += [replace(clip, motion=clip.motion.resample(RATE_HZ).resample(24)) for clip in clips]
-    return fit_recogniser(clips + copies, codebook, settings)
-
-
-def _jittered(motion: HeadMotion, rng: np.random.Generator) -> HeadMotion:
-    motion = motion.resample(RATE_HZ)
-    noise = rng.normal(size=(len(motion) + 1, 3))
-    size = np.exp(rng.uniform(*np.log(JITTER_DEG)) + rng.normal(0, 0.3, 3))
-    return replace(motion, angles=motion.angles + size * (noise[1:] + rng.random() * noise[:-1]))

@@ -23,6 +23,8 @@ COMMANDS = {
     "analyze": ".analyze",
     "train": ".train",
     "evaluate": ".evaluate",
+    "predict": ".predict",
+    "study": ".study",
     "iemocap": ".iemocap",
     "track": ".track",
     "detect": ".detect",
@@ -31,7 +33,7 @@ COMMANDS = {
     "batch": ".batch",
 }
 """Each command's module."""
-ONLY_PRINT = ("iemocap", "evaluate-detector")
+ONLY_PRINT = ("predict", "iemocap", "evaluate-detector")
 HELP = """Head motion: read it, label it, generate it, and put it on a character.
 
 Example: kineme generate --emotion joy --seconds 10 -o joy.csv

@@ -22,7 +22,7 @@ def command(
     settings: AnnotationSettings,
     format: Format = None,
 ) -> None:
-    """Find nods, up-nods, shakes, turns and tilts, and write them as .csv, .eaf, .TextGrid or .anvil.
+    """Find nods, up-nods, shakes, turns and tilts, and write them as .csv, .eaf, .TextGrid, .anvil or .txt.
 
     Example: kineme detect clip.mp4 -o clip.eaf --review review.mp4
     """

@@ -4,11 +4,12 @@ from typing import Annotated
 
 from typer import Option
 
+from ..core.errors import KinemeError
 from ..core.options import check_suffix
 from ..emotion.settings import Folds
 from ..formats.options import ReadOptions
 from ..parallel.pool import Pool
-from .learning import Corpus, Emotions, Training, names
+from .learning import Corpus, Emotions, Person, Training, names
 from .options import PrintJson
 
 
@@ -19,6 +20,7 @@ def command(
     pool: Pool,
     folds: Folds,
     emotions: Emotions = None,
+    person: Person = None,
     requests: Annotated[
         list[str] | None,
         Option("--sweep", metavar="NAME[=A,B]", help="Also vary bases, kinemes, window, series or all. Repeatable."),
@@ -29,10 +31,11 @@ def command(
         Option("--output", "-o", metavar="FILE", help="Write a .html, .json or .txt report. Repeatable."),
     ] = None,
 ) -> None:
-    """Cross-validate an emotion recogniser, by default leaving out one speaker at a time.
+    """Cross-validate a recogniser or a regression, by default on speakers that it has not seen.
 
     Example: kineme evaluate corpus/manifest.csv --method hmm -o report.html
     """
+    from ..emotion.examples import select
     from ..evaluation.recognition import evaluate
     from ..evaluation.report import as_json, as_text
     from ..evaluation.sweeps import plan_sweeps, sweep
@@ -43,8 +46,12 @@ def command(
     plan, outputs = plan_sweeps(requests or (), settings), outputs or []
     for output in outputs:
         check_suffix(output, REPORT_SUFFIXES, "a report")
-    clips = read_corpus(corpus, names(emotions, "--emotions"), reading)
+    clips = read_corpus(
+        corpus, names(emotions, "--emotions"), reading, person=person, labelled=settings.task == "categorical"
+    )
     refuse_overwrites(outputs, corpus_files(corpus))
+    if plan and select(clips, settings).scores is not None:
+        raise KinemeError(f"--sweep is for classes, and {settings.task} is a score; leave it out")
     result = evaluate(clips, settings, folds, pool)
     sweeps = sweep(clips, settings, plan, folds, pool)
     print(json.dumps(as_json(result, sweeps)) if print_json else as_text(result, sweeps))

@@ -17,6 +17,13 @@ def command(
     folds: Annotated[Folds, flags_of(Folds, by="series")],
     methods: Annotated[str | None, Option(metavar="A,B", help="The methods to run.  [default: all five]")] = None,
     excitement_as_joy: Annotated[bool, Option("--excitement-as-joy", help="Count excitement as joy.")] = False,
+    multiplicative: Annotated[
+        bool, Option("--multiplicative", help="Find the bases by the paper's NMF updates, which is much slower.")
+    ] = False,
+    sweeps: Annotated[
+        list[str] | None,
+        Option("--sweep", metavar="NAME[=A,B]", help="Add figures 3 to 5: bases, kinemes, window, series or all."),
+    ] = None,
     seed: Annotated[int, Option(help=SEED.help)] = 0,
     print_json: PrintJson = False,
 ) -> None:
@@ -29,6 +36,13 @@ def command(
 
     chosen = names(methods, "--methods")
     result = replicate(
-        read_iemocap(folder), chosen, excitement_as_joy=excitement_as_joy, folds=folds, seed=seed, pool=pool
+        read_iemocap(folder),
+        chosen,
+        excitement_as_joy=excitement_as_joy,
+        folds=folds,
+        seed=seed,
+        pool=pool,
+        recipe="paper-multiplicative" if multiplicative else "paper",
+        sweeps=sweeps or (),
     )
     print(json.dumps(result.as_json()) if print_json else result)

@@ -16,6 +16,10 @@ Corpus = Annotated[
     Path, Argument(help="A manifest (path,emotion,speaker), or a folder with a subfolder for each emotion.")
 ]
 Emotions = Annotated[str | None, Option(metavar="A,B", help="Use only the clips of these emotions.  [default: all]")]
+Person = Annotated[
+    str | None,
+    Option(metavar="COLUMN", help="The manifest's column that says who moves.  [default: speaker, person or the like]"),
+]
 
 
 def names(text: str | None, option: str) -> list[str] | None:

@@ -34,4 +34,5 @@ def command(
     model = train_detector(clips, settings, credit)
     model.save(output)
     space = {"angles": "3D angles", "picture": "2D positions"}[model.detector.space]
-    print(f"{output}: method {settings.method}, on the {space} of {len(clips)} recording{'s' * (len(clips) > 1)}")
+    count = sum(bool(clip.labels) for clip in clips)
+    print(f"{output}: method {settings.method}, on the {space} of {count} recording{'s' * (count > 1)}")

@@ -1,6 +1,6 @@
 """The trained detectors that a model file can hold."""
 
 from .ensemble import EnsembleDetector
-from .svm import SvmDetector
+from .svm import ScaledSvmDetector, SvmDetector
 
-Detector = EnsembleDetector | SvmDetector
+Detector = EnsembleDetector | SvmDetector | ScaledSvmDetector

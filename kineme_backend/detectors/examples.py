@@ -52,7 +52,7 @@ class Examples:
 
 
 def annotated(clips: Sequence[Clip]) -> list[Clip]:
-    """The clips, less the long ends that have no labels."""
+    """The clips that have labels, less the long ends that have none."""
     if not clips:
         raise KinemeError("the corpus is empty; give a manifest with the columns path, labels and speaker")
     kept = []
@@ -60,19 +60,23 @@ def annotated(clips: Sequence[Clip]) -> list[Clip]:
         motion = clip.motion
         if clip.labels is None:
             raise KinemeError(f"{motion.source.name}: has no annotations; name their file in a `labels` column")
-        if clip.labels:
-            first, last = min(span.start for span in clip.labels), max(span.end for span in clip.labels)
-            if first > motion.times[-1] or last < motion.times[0]:
-                raise KinemeError(
-                    f"{motion.source.name}: runs from {motion.times[0]:g} to {motion.times[-1]:g} s, but its labels "
-                    f"from {first:g} to {last:g} s; put both on one clock"
-                )
-            near = (motion.times >= first - UNANNOTATED_S) & (motion.times <= last + UNANNOTATED_S)
-            if near.any() and not near.all():
-                motion = motion[near]
-                start, end = motion.times[[0, -1]]
-                log.info(f"{motion.source.name}: only {start:.0f} to {end:.0f} s is used, as the rest has no labels")
+        if not clip.labels:
+            log.warning("%s: is left out, as its tier of annotations is empty", motion.source.name)
+            continue
+        first, last = min(span.start for span in clip.labels), max(span.end for span in clip.labels)
+        if first > motion.times[-1] or last < motion.times[0]:
+            raise KinemeError(
+                f"{motion.source.name}: runs from {motion.times[0]:g} to {motion.times[-1]:g} s, but its labels "
+                f"from {first:g} to {last:g} s; put both on one clock"
+            )
+        near = (motion.times >= first - UNANNOTATED_S) & (motion.times <= last + UNANNOTATED_S)
+        if near.any() and not near.all():
+            motion = motion[near]
+            start, end = motion.times[[0, -1]]
+            log.info(f"{motion.source.name}: only {start:.0f} to {end:.0f} s is used, as the rest has no labels")
         kept.append(replace(clip, motion=motion))
+    if not kept:
+        raise KinemeError("the corpus has no labelled movement: every tier is empty; name the right one with --tier")
     return kept
 
 

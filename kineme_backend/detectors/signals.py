@@ -9,6 +9,7 @@ import numpy as np
 from ..cleaning import pieces
 from ..core.arrays import Array
 from ..core.signals import smooth
+from ..corpus import HEAD_SIZE
 from ..motion import HeadMotion
 
 RATE_HZ = 25
@@ -24,12 +25,14 @@ class Piece:
 
     values: at `RATE_HZ`; (n, 3) degrees of yaw, pitch and roll, or (n, 2) pixels to the right and up.
     noise: the variance of a sample's error, as far as it shows in changes that are too quick for a head.
+    head_size: in the pixels of `values`, if it is known.
     """
 
     start_s: float
     end_s: float
     values: Array
     noise: float = 0.0
+    head_size: float | None = None
 
     @property
     def times(self) -> Array:
@@ -51,9 +54,9 @@ def even_pieces(motion: HeadMotion, space: Space) -> list[Piece]:
         if count < LEAST_FRAMES:
             continue
         if space == "picture" and piece.position is not None and np.isfinite(piece.position).all():
-            values = piece.position * [1, -1]
+            values, size = piece.position * [1, -1], float(motion.source.details.get(HEAD_SIZE, 0)) or None
         else:
-            values = piece.angles[:, [1, 0, 2] if space == "angles" else [1, 0]]
+            values, size = piece.angles[:, [1, 0, 2] if space == "angles" else [1, 0]], None
         # Averaging first keeps a fast tracker's noise from folding into the band of nods.
         if (excess := piece.rate_hz / RATE_HZ) > 1.5:
             values = smooth(values, 0.3 * min(excess, len(values)))
@@ -62,7 +65,7 @@ def even_pieces(motion: HeadMotion, space: Space) -> list[Piece]:
         # A fourth difference of white noise has 70 times its variance. Interpolating would hide part of it.
         quick = np.diff(even if excess > 1.5 else values, 4, axis=0)
         noise = float((quick**2).sum() / (70 * quick.size or 1))
-        found.append(Piece(float(piece.times[0]), float(piece.times[-1]), even, noise))
+        found.append(Piece(float(piece.times[0]), float(piece.times[-1]), even, noise, size))
     return found
 
 

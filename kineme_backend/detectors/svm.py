@@ -1,7 +1,7 @@
 """The paper's detector: a support-vector machine decides each frame, and short pauses are filled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
@@ -9,11 +9,11 @@ import numpy as np
 from ..core.arrays import Array
 from ..spans import Span
 from ..storage.keys import Key, stored
-from .activity import bridged, stretches
+from .activity import beyond_jitter, bridged, energy, jitter_energy, stretches
 from .examples import Examples
 from .kinematics import derivatives
 from .settings import FeatureSet
-from .signals import AXES, Piece, Space
+from .signals import AXES, RATE_HZ, Piece, Space, highest, slope
 from .strokes import Gesture
 
 TRAINING_FRAMES = 4000
@@ -69,6 +69,53 @@ class SvmDetector:
                 gesture, confidence = Gesture.of(piece, start, end), (1 + np.tanh(decisions[start:end].max())) / 2
                 spans.append(gesture.span(piece, start, end, gesture.name, confidence))
         return [span for span in spans if span.end > span.start]
+
+
+@stored("ScaledSvmDetector")
+@dataclass(frozen=True, eq=False)
+class ScaledSvmDetector:
+    """The SVM for places in a picture, which it measures in head sizes, as the authors' plug-in does.
+
+    usual_speed: in head sizes a frame. A take whose head size is not known is taken to move that fast. It is None if
+        no training take had a size, and then every take is measured against its own speed.
+    """
+
+    svm: Annotated[SvmDetector, Key("svm")]
+    usual_speed: Annotated[float | None, Key("usual_speed")]
+
+    def __post_init__(self) -> None:
+        if self.usual_speed is not None and self.usual_speed <= 0:
+            raise ValueError("the detector's usual speed must be positive")
+
+    @property
+    def space(self) -> Space:
+        return self.svm.space
+
+    @classmethod
+    def fit(cls, examples: Examples, feature_set: FeatureSet, margin: int, seed: int) -> "ScaledSvmDetector":
+        known = [_speed(take.pieces) / size for take in examples.takes if (size := take.pieces[0].head_size)]
+        usual = float(np.median(known)) if known else None
+        takes = [replace(take, pieces=_in_head_sizes(take.pieces, usual)) for take in examples.takes]
+        return cls(SvmDetector.fit(replace(examples, takes=takes), feature_set, margin, seed), usual)
+
+    def detect(self, pieces: Sequence[Piece]) -> list[Span]:
+        # Against its own speed, the jitter of a head that is at rest throughout would pass for movement.
+        energies = [energy(piece) for piece in pieces]
+        jitter, spans = jitter_energy(pieces, energies), []
+        for piece, level, scaled in zip(pieces, energies, _in_head_sizes(pieces, self.usual_speed), strict=True):
+            awake = piece.times[highest(beyond_jitter(piece, level, jitter, self.space), 10 * RATE_HZ)]
+            spans += [span for span in self.svm.detect([scaled]) if np.ptp(awake.searchsorted([span.start, span.end]))]
+        return spans
+
+
+def _speed(pieces: Sequence[Piece]) -> float:
+    """The mean pixels a frame, without a tracker's jitter."""
+    return float(np.linalg.norm(np.concatenate([slope(piece.values, 2) for piece in pieces]), axis=1).mean() + 1e-9)
+
+
+def _in_head_sizes(pieces: Sequence[Piece], usual_speed: float | None) -> list[Piece]:
+    size = (usual_speed and pieces[0].head_size) or _speed(pieces) / (usual_speed or 1)
+    return [replace(piece, values=piece.values / size) for piece in pieces]
 
 
 def _features(piece: Piece, feature_set: FeatureSet) -> Array:

@@ -9,11 +9,12 @@ from ..cleaning import pieces
 from ..core.arrays import Array
 from ..core.errors import KinemeError
 from ..corpus import Clip
+from ..formats.columns import Column, read_column
 from ..kinemes.settings import CodebookSettings
 from ..progress import log
 from .calibration import UNCERTAIN
 from .excerpts import RATE_HZ, SHORTEST_S, Excerpt
-from .settings import Task, TrainingSettings
+from .settings import TrainingSettings
 
 POLES = {"valence": ("negative", "positive"), "arousal": ("low", "high")}
 MAX_EMOTIONS = 100
@@ -40,11 +41,15 @@ class Examples:
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """The clips or series to use, the index in the corpus that each came from, and why others were dropped."""
+    """The clips or series to use, the index in the corpus that each came from, and why others were dropped.
+
+    scores: each one's score, if the task is a regression. Their emotion is then the name of that column.
+    """
 
     clips: list[Clip]
     origins: list[int]
     dropped: dict[str, list[str]]
+    scores: Array | None = None
 
     @property
     def emotions(self) -> tuple[str, ...]:
@@ -74,10 +79,12 @@ def deal(groups: Array, labels: Array, count: int, seed: int = 0) -> Array:
     return np.asarray((order.argsort() % count)[group])
 
 
-def label_for(clips: Sequence[Clip], task: Task) -> list[Clip]:
+def label_for(clips: Sequence[Clip], task: str) -> list[Clip]:
     """Valence and arousal are split at the middle of their annotated range, which itself counts as the upper half."""
     if task == "categorical":
         return list(clips)
+    if task not in POLES:
+        return _labelled(clips, _column(clips, task))
     ratings = [getattr(clip, task) for clip in clips]
     given = {rating for rating in ratings if rating is not None}
     if len(given) < 2:
@@ -90,9 +97,23 @@ def label_for(clips: Sequence[Clip], task: Task) -> list[Clip]:
     ]
 
 
+def _column(clips: Sequence[Clip], task: str) -> Column:
+    return read_column([(clip.place or clip.motion.source.name, clip.extra) for clip in clips], task)
+
+
+def _labelled(clips: Sequence[Clip], column: Column) -> list[Clip]:
+    return [
+        replace(clip, emotion=column.name if score is not None else group and group.lower())
+        for clip, group, score in zip(clips, column.groups, column.scores, strict=True)
+    ]
+
+
 def select(clips: Sequence[Clip], settings: TrainingSettings) -> Selection:
     """Every clip that is left out is reported, and an emotion that would be lost altogether is an error."""
-    clips = label_for(clips, settings.task)
+    column = None if settings.task in ("categorical", *POLES) else _column(clips, settings.task)
+    if column and column.is_score and settings.method != "default":
+        raise KinemeError(f"{column.name} is a score, and {settings.method} learns only classes; leave out --method")
+    clips = _labelled(clips, column) if column else label_for(clips, settings.task)
     shortest_s = settings.series_s or max(SHORTEST_S, settings.codebook.window_s)
     unlabelled = f"no {'emotion' if settings.task == 'categorical' else settings.task}"
     short = f"less than {shortest_s:g} s of unbroken motion"
@@ -112,6 +133,8 @@ def select(clips: Sequence[Clip], settings: TrainingSettings) -> Selection:
     for reason, names in chosen.dropped.items():
         listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
         log.warning("Dropped %d of %d clips with %s: %s", len(names), len(clips), reason, listed)
+    if column and column.is_score:
+        return replace(chosen, scores=np.array([column.scores[origin] for origin in chosen.origins]))
     return chosen
 
 

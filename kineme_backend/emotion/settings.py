@@ -8,7 +8,6 @@ from ..core.options import Option, Settings, check_range
 from ..kinemes.settings import CodebookSettings, Recipe
 
 Method = Literal["default", "hmm", "lstm", "svm-baseline", "hmm-baseline"]
-Task = Literal["categorical", "valence", "arousal"]
 FoldUnit = Literal["speaker", "clip", "series"]
 SERIES_LIMITS_S = (1, 30)
 SVM_SERIES_S = 3.0
@@ -23,7 +22,9 @@ class TrainingSettings(Settings):
     """`codebook` is by default the paper's numbers, with the method's usual recipe. Its seed serves everything."""
 
     method: Annotated[Method, Option("Ours, or one of the paper's four.")] = "default"
-    task: Annotated[Task, Option("The manifest's column to learn.")] = "categorical"
+    task: Annotated[
+        str, Option("The manifest's column to learn. Categorical is the emotion.", form="COLUMN", parse=str.lower)
+    ] = "categorical"
     codebook: CodebookSettings = None  # type: ignore[assignment]
     series_s: Annotated[
         float | None,
@@ -54,4 +55,8 @@ class Folds(Settings):
     """Only folds by speaker tell how a recogniser does on new people. The paper's are by series."""
 
     by: Annotated[FoldUnit, Option("What a fold keeps whole.")] = "speaker"
-    count: Annotated[int | None, Option("How many folds.", 2, name="folds", automatic="one a speaker, else 10")] = None
+    count: Annotated[int | None, Option("How many folds.", 2, name="folds", automatic="one a speaker, or 10")] = None
+    refits: Annotated[
+        int | None,
+        Option("Make the permutation test exact: train again on this many shuffles.", 19, 10_000, automatic="none"),
+    ] = None

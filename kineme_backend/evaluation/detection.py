@@ -32,7 +32,8 @@ class DetectorEvaluation:
 
     by_margin: movement against rest, for each margin and, with the SVM, each set of features.
     by_type: the frames of each label that were found to move, and the least and most among its movements.
-    by_movement: the whole movements that were found at all, and those mostly given their own label.
+    by_movement: the whole movements that were found at all, those found in several pieces, and those mostly given
+        their own label.
     by_speaker: movement against rest, at the margin that the detector would use.
     """
 
@@ -55,11 +56,15 @@ class _Tested:
 
 
 class _Count(NamedTuple):
-    """Of one annotated stretch: its frames, those rightly found to move or to rest, and those given its label."""
+    """Of one annotated stretch: its frames, those rightly found to move or to rest, and those given its label.
+
+    pieces: the detected movements that overlap it.
+    """
 
     frames: int
     right: int
     named: int = 0
+    pieces: int = 0
 
 
 def evaluate_detector(
@@ -67,8 +72,6 @@ def evaluate_detector(
 ) -> DetectorEvaluation:
     """Cross-validate by speaker or, where fewer than two are named, by recording."""
     settings, clips = settings or DetectorSettings(), annotated(clips)
-    if not labels_of(clips):
-        raise KinemeError("the corpus has no labelled movement to compare with")
     fold = _assign(clips, folds) if settings.method != "untrained" else np.zeros(len(clips), int)
     calls = [partial(_test_fold, clips, fold == number, settings) for number in range(fold.max() + 1)]
     tested = [one for some in (pool or Pool(1)).run(calls, "Cross-validating") for one in some]
@@ -148,10 +151,14 @@ def _count(
         named = np.array(["", *names])[frame_classes(one.times, one.found[variant], names)]
         for start, end in stretches(~one.moving(one.clip.labels or ()), 1):
             rests.append(_Count(end - start, int((named[start:end] == "").sum())))
+        numbers = np.zeros(len(named), int)
+        for number, span in enumerate(one.found[variant], 1):
+            numbers[frames_of(one.times, span)] = number
         for span in one.clip.labels or ():
-            own, label = named[frames_of(one.times, span)], label_of(span).casefold()
-            if len(own):
-                movements[spelling[label]].append(_Count(len(own), int((own != "").sum()), int((own == label).sum())))
+            frames, label = frames_of(one.times, span), label_of(span).casefold()
+            if len(own := named[frames]):
+                right, pieces = int((own != "").sum()), len(set(numbers[frames]) - {0})
+                movements[spelling[label]].append(_Count(len(own), right, int((own == label).sum()), pieces))
     return rests, dict(sorted(movements.items()))
 
 
@@ -169,4 +176,5 @@ def _movement_row(label: str, counts: Sequence[_Count]) -> Row:
         "automatic": found,
         "accuracy": _percent(found, len(counts)),
         "named right": _percent(sum(2 * count.named > count.right for count in counts), len(counts)),
+        "in several pieces": sum(count.pieces > 1 for count in counts),
     }

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..emotion.calibration import supported
+from .permutation import WIDENING
 
 RESAMPLES = 2000
 BINS = 10
@@ -21,6 +22,13 @@ class Estimate:
 
     def __str__(self) -> str:
         return f"{self.value:z.2f} [{self.low:z.2f}, {self.high:z.2f}]"
+
+    def widened(self, least: float, most: float) -> "Estimate":
+        """For what resampling fixed predictions does not show, as in the permutation test."""
+        low, high = (
+            float(np.clip(self.value + WIDENING * (end - self.value), least, most)) for end in (self.low, self.high)
+        )
+        return Estimate(self.value, low, high)
 
 
 @dataclass(frozen=True)

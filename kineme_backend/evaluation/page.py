@@ -1,81 +1,76 @@
 """An evaluation as one HTML page that needs no other file and runs no script."""
 
-from base64 import b64encode
 from collections.abc import Sequence
-from html import escape
 
 import numpy as np
 
 from ..core.arrays import Array
+from ..emotion.examples import Selection
 from ..kinemes.discovery import fit_codebook
 from ..kinemes.sequence import KinemeSequence
+from ..kinemes.stability import RESAMPLES, measure_stability, windows_by_person
+from ..parallel.pool import Pool
 from . import plots
-from .recognition import Evaluation
-from .report import Sweeps, Table, emotion_table, overall_table, preamble, speaker_table, sweep_table
+from .markup import document, figure, paragraph, table
+from .recognition import Result
+from .regression import Regression
+from .report import Sweeps, Table, emotion_table, overall_table, preamble, regression_table, speaker_table, sweep_table
 from .states import States, state_table, states_over_time
 
-_HEAD = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Kineme evaluation</title>
-<style>
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; background: white; max-width: 70em; margin: 2em auto;
-       padding: 0 1em }
-h2 { font-size: 1.15em; margin: 1.8em 0 0.4em }
-p, figcaption { color: #4a5565; margin: 0.2em 0 }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; display: block; overflow-x: auto }
-th, td { text-align: left; padding: 0.25em 1.4em 0.25em 0; border-bottom: 1px solid #dde2e8; white-space: nowrap }
-figure { display: inline-table; margin: 0.8em 2em 0.8em 0; break-inside: avoid }
-figcaption { display: table-caption; caption-side: bottom; font-size: 0.9em }
-img { max-width: 100% }
-</style>
-<h1>Emotion from head motion</h1>"""
 
-
-def as_html(result: Evaluation, sweeps: Sweeps) -> str:
+def as_html(result: Result, sweeps: Sweeps) -> str:
+    if isinstance(result, Regression):
+        return _regression_page(result)
     chosen, emotions = result.chosen, result.chosen.emotions
     motions = [clip.motion for clip in chosen.clips]
     codebook = fit_codebook(motions, result.settings.codebook)
     use, transitions = count_kinemes(codebook.encode_all(motions), chosen.labels)
     parts = [
-        _HEAD,
-        *(f"<p>{escape(line)}</p>" for line in preamble(result)),
-        _table(overall_table(result)),
-        _table(emotion_table(result)),
+        *map(paragraph, preamble(result)),
+        table(overall_table(result)),
+        table(emotion_table(result)),
         "<h2>Confusion and calibration</h2>",
-        _figure(
+        figure(
             plots.svg(plots.confusion, np.array(result.scores.confusion), emotions),
             "Confusion matrix: counts, shaded by their share of the true emotion.",
         ),
-        _figure(
+        figure(
             plots.svg(plots.calibration, chosen.labels, result.probabilities),
             "Calibration: honest probabilities lie on the line. A larger dot holds more clips.",
         ),
-        _table(speaker_table(result)),
+        table(speaker_table(result)),
         "<h2>Kinemes</h2><p>These come from a codebook fitted on the whole corpus. Each fold fitted its own.</p>",
-        _figure(plots.svg(plots.waveforms, codebook), "Kineme waveforms: + lifts the chin, turns left and tips right."),
-        _figure(
+        figure(plots.svg(plots.waveforms, codebook), "Kineme waveforms: + lifts the chin, turns left and tips right."),
+        figure(
             plots.svg(plots.kineme_use, use / use.sum(axis=1, keepdims=True), emotions, codebook.names),
             "Kineme use, in per cent of each emotion's windows.",
         ),
-        _figure(
+        figure(
             plots.svg(plots.transitions, transitions, emotions),
             "Kineme transitions: the chance of each next kineme, by emotion.",
         ),
     ]
+    people = [
+        [clip.motion for clip in chosen.clips if clip.speaker == name]
+        for name in dict.fromkeys(clip.speaker for clip in chosen.clips)
+    ]
+    windows = windows_by_person(people, result.settings.codebook)
+    if stability := measure_stability(windows, codebook, result.settings.codebook, RESAMPLES // 2, Pool()):
+        rows = zip(
+            codebook.names, map("{:.2f}".format, stability.overlaps.mean(axis=0)), stability.verdicts, strict=True
+        )
+        title = f"Stability of the kinemes, in {len(stability.overlaps)} resamplings of the speakers"
+        parts.append(table(Table(title, ["kineme", "mean Jaccard overlap", ""], list(rows))))
     states = States.fit(chosen.clips, codebook, result.settings.states)
     parts += [
-        _table(state_table(states)),
-        _figure(plots.svg(states_over_time, states), "Each emotion's longest clip, shaded by its most likely states."),
+        table(state_table(states)),
+        figure(plots.svg(states_over_time, states), "Each emotion's longest clip, shaded by its most likely states."),
     ]
     for name, points in sweeps.items():
-        parts.append(_table(sweep_table(name, points)))
+        parts.append(table(sweep_table(name, points)))
         if points:
-            parts.append(_figure(plots.svg(plots.sweep, name, points), f"Sweep of {name}, with 95% intervals."))
-    for reason, names in chosen.dropped.items():
-        parts.append(_table(Table("Dropped clips", [reason], [[name] for name in names])))
-    return "\n".join([*parts, "</html>"])
+            parts.append(figure(plots.svg(plots.sweep, name, points), f"Sweep of {name}, with 95% intervals."))
+    return document("Emotion from head motion", [*parts, *_dropped(chosen)])
 
 
 def count_kinemes(sequences: Sequence[KinemeSequence], labels: Array) -> tuple[Array, Array]:
@@ -89,14 +84,12 @@ def count_kinemes(sequences: Sequence[KinemeSequence], labels: Array) -> tuple[A
     return use, transitions
 
 
-def _table(table: Table) -> str:
-    def row(cells: Sequence[object], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+def _regression_page(result: Regression) -> str:
+    picture = plots.svg(plots.estimates, result.truth, result.estimates, result.settings.task)
+    parts = [*map(paragraph, preamble(result)), table(regression_table(result))]
+    parts.append(figure(picture, "Each recording's score, and its estimate by a fold that did not learn from it."))
+    return document(f"{result.settings.task} from head motion", [*parts, *_dropped(result.chosen)])
 
-    rows = [row(table.header, "th"), *(row(cells, "td") for cells in table.rows)]
-    return "\n".join([f"<h2>{escape(table.title)}</h2><table>", *rows, "</table>"])
 
-
-def _figure(svg: bytes, caption: str) -> str:
-    picture = f'<img alt="{escape(caption)}" src="data:image/svg+xml;base64,{b64encode(svg).decode()}">'
-    return f"<figure>{picture}<figcaption>{escape(caption)}</figcaption></figure>"
+def _dropped(chosen: Selection) -> list[str]:
+    return [table(Table("Dropped clips", [why], [[name] for name in names])) for why, names in chosen.dropped.items()]

@@ -40,7 +40,7 @@ def svg(plot: Callable[..., Figure], *data: Any) -> bytes:
     return buffer.getvalue()
 
 
-def _grid(count: int, row_height: float) -> tuple[Figure, list[Any]]:
+def grid(count: int, row_height: float) -> tuple[Figure, list[Any]]:
     rows, columns = ceil(count / COLUMNS), min(count, COLUMNS)
     figure = Figure((2.3 * columns + 0.8, row_height * rows + 0.5))
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
@@ -81,8 +81,17 @@ def calibration(truth: Array, probabilities: Array) -> Figure:
     return figure
 
 
+def estimates(truth: Array, estimated: Array, name: str) -> Figure:
+    figure = Figure((4.6, 4.2))
+    axes = figure.subplots()
+    axes.plot(*[[truth.min(), truth.max()]] * 2, "--", color="0.6", linewidth=1)
+    axes.scatter(truth, estimated, 16, alpha=0.7)
+    axes.set(xlabel=name, ylabel="held-out estimate")
+    return figure
+
+
 def waveforms(codebook: Codebook) -> Figure:
-    figure, panels = _grid(len(codebook.names), 1.4)
+    figure, panels = grid(len(codebook.names), 1.4)
     times = np.arange(codebook.settings.window) / codebook.settings.rate_hz
     reach = 1.1 * np.abs(codebook.waveforms).max() + 0.1
     for number, (axes, name, waveform) in enumerate(zip(panels, codebook.names, codebook.waveforms, strict=True)):
@@ -105,8 +114,8 @@ def kineme_use(shares: Array, emotions: Sequence[str], names: Sequence[str]) -> 
 
 
 def transitions(counts: Array, emotions: Sequence[str]) -> Figure:
-    figure, panels = _grid(len(emotions), 2.4)
-    shares = counts / np.maximum(counts.sum(axis=2, keepdims=True), 1)
+    figure, panels = grid(len(emotions), 2.4)
+    shares = counts / np.maximum(counts.sum(axis=2, keepdims=True), 1e-9)
     ticks = range(0, counts.shape[1], ceil(counts.shape[1] / 8))
     for axes, emotion, table in zip(panels, emotions, shares, strict=True):
         picture = axes.imshow(table, cmap="Blues", vmin=0, vmax=shares.max() or 1, interpolation="none")
@@ -117,14 +126,14 @@ def transitions(counts: Array, emotions: Sequence[str]) -> Figure:
 
 
 def sweep(name: str, points: Sequence[SweepPoint]) -> Figure:
-    figure, panels = _grid(4, 2)
+    figure, panels = grid(4, 2)
     values = [point.value for point in points]
     for axes, title, field in zip(
         panels, ("accuracy", "macro-F1", "kappa"), ("accuracy", "macro_f1", "kappa"), strict=False
     ):
-        estimates = [getattr(point, field) for point in points]
-        axes.plot(values, [e.value for e in estimates], "o-")
-        axes.fill_between(values, [e.low for e in estimates], [e.high for e in estimates], alpha=0.15)
+        found = [getattr(point, field) for point in points]
+        axes.plot(values, [e.value for e in found], "o-")
+        axes.fill_between(values, [e.low for e in found], [e.high for e in found], alpha=0.15)
         axes.set(title=title)
     panels[3].plot(values, [point.rmse for point in points], "o-")
     panels[3].set(title="reconstruction RMSE")

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from ..core.errors import KinemeError
 from ..corpus import Clip
+from ..emotion.examples import select
 from ..emotion.settings import Folds, TrainingSettings
 from ..parallel.pool import Pool
 from ..progress import log, steps
 from .metrics import Estimate
-from .recognition import evaluate
+from .recognition import cross_validate
 
 USUAL_VALUES: dict[str, tuple[float, ...]] = {
     "bases": (5, 10, 20, 30, 40),
@@ -30,18 +31,19 @@ class SweepPoint:
     macro_f1: Estimate
     kappa: Estimate
     rmse: float
+    p: float
 
 
-def plan_sweeps(requests: Iterable[str], settings: TrainingSettings) -> Plan:
+def plan_sweeps(requests: Iterable[str], settings: TrainingSettings, usual_values: Plan = USUAL_VALUES) -> Plan:
     """From requests such as "kinemes", "window=0.5,1,2" or "all", with every value checked before any work starts."""
     plan: Plan = {}
     for name, given, values in (request.partition("=") for request in requests):
         if name == "all" and not given:
-            plan = USUAL_VALUES | plan
+            plan = usual_values | plan
         elif name not in USUAL_VALUES:
             raise KinemeError(f"cannot sweep {name!r}: choose from {', '.join(USUAL_VALUES)}, or all")
         elif not given:
-            plan[name] = USUAL_VALUES[name]
+            plan[name] = usual_values[name]
         else:
             number = int if name in ("bases", "kinemes") else float
             try:
@@ -68,12 +70,13 @@ def sweep(
     points: dict[str, list[SweepPoint]] = {name: [] for name in plan}
     for name, value in steps([(name, value) for name, values in plan.items() for value in values], "Sweeping"):
         try:
-            result = evaluate(clips, varied(settings, name, value), folds, pool)
+            own = varied(settings, name, value)
+            result = cross_validate(select(clips, own), own, folds or Folds(), pool or Pool())
         except KinemeError as error:
             log.warning("The sweep leaves out %s=%g: %s", name, value, error)
             continue
         scores = result.scores
         points[name].append(
-            SweepPoint(value, len(result.folds), scores.accuracy, scores.macro_f1, scores.kappa, result.rmse)
+            SweepPoint(value, len(result.folds), scores.accuracy, scores.macro_f1, scores.kappa, result.rmse, result.p)
         )
     return points

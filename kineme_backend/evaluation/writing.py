@@ -6,15 +6,13 @@ from collections.abc import Iterable
 from ..core.files import PathLike
 from ..core.options import check_suffix
 from ..outputs.writing import whole_file
-from .recognition import Evaluation
+from .recognition import Result
 from .report import Sweeps, as_json, as_text
 
 REPORT_SUFFIXES = (".html", ".json", ".txt")
 
 
-def write_report(
-    result: Evaluation, path: PathLike, sweeps: Sweeps | None = None, inputs: Iterable[PathLike] = ()
-) -> None:
+def write_report(result: Result, path: PathLike, sweeps: Sweeps | None = None, inputs: Iterable[PathLike] = ()) -> None:
     """As self-contained HTML, JSON or text, by the suffix."""
     suffix = check_suffix(path, REPORT_SUFFIXES, "a report")
     if suffix == ".html":

@@ -14,11 +14,12 @@ from ..progress import log
 from ..spans import Span
 from .anvil import read_anvil, write_anvil
 from .elan import read_elan, write_elan
+from .elan_export import write_elan_export
 from .tables.span_table import read_span_table, read_typed_rows, write_span_table
 from .textgrid import read_textgrid, write_textgrid
 from .tiers import ONLY_TIER, Document, Tiers, description, from_lanes, in_lanes
 
-SPAN_SUFFIXES = (".csv", ".eaf", ".TextGrid", ".anvil")
+SPAN_SUFFIXES = (".csv", ".eaf", ".TextGrid", ".anvil", ".txt")
 LATEST_S = (2**32 - 1) / 1000
 """The last time that ELAN can store."""
 _FORMATS: dict[str, tuple[Callable[[Path], Tiers], Callable[[Tiers, Path, Document], None]]] = {
@@ -28,6 +29,8 @@ _FORMATS: dict[str, tuple[Callable[[Path], Tiers], Callable[[Tiers, Path, Docume
     ".anvil": (read_anvil, write_anvil),
 }
 """The reader and the writer for each suffix."""
+_TABLES = (".csv", ".txt")
+"""Both are read as tables. Spans that are written to a .txt file take the form of ELAN's tab-delimited text."""
 _SIGNS = {b"<ANNOTATION_DOCUMENT": ".eaf", b"<annotation>": ".anvil", b"ooTextFile": ".textgrid"}
 
 
@@ -82,10 +85,10 @@ def write_spans(
     target, suffix = Path(path), check_suffix(path, SPAN_SUFFIXES, "spans")
     _check_times(tiers, path, suffix)
     base, known = None if add_to is None else Path(add_to), dict(choices or {})
-    if base is None and suffix != ".csv" and _holds_other_work(target, tiers):
+    if base is None and suffix not in _TABLES and _holds_other_work(target, tiers):
         base = target
     if base:
-        if span_format(base) != suffix:
+        if span_format(base) != (".csv" if suffix in _TABLES else suffix):
             raise KinemeError(f"{path}: a tier is added in its file's own format; end the name as {base.name} does")
         names = _new_names(tiers, read_tiers(base), target)
         if not names and Document(base=base).is_added_to(target):
@@ -99,9 +102,8 @@ def write_spans(
             for key, labels in known.items()
             if key == old or key.startswith(f"{old}.")
         }
-    _, write = _FORMATS[suffix]
     with forcing(force):
-        write(tiers, target, Document(None if media is None else Path(media), base, end_s, known))
+        _write(suffix, tiers, target, Document(None if media is None else Path(media), base, end_s, known))
 
 
 def read_in_order(path: PathLike, tier: str) -> list[Span]:
@@ -132,9 +134,15 @@ def write_in_order(spans: Sequence[Span], path: PathLike, tier: str, *, force: b
         runs[-1].append(span)
     tiers = {f"{tier} {number}" if number > 1 else tier: run for number, run in enumerate(runs, 1)}
     _check_times(tiers, path, suffix)
-    _, write = _FORMATS[suffix]
     with forcing(force):
-        write(tiers, Path(path), Document())
+        _write(suffix, tiers, Path(path), Document())
+
+
+def _write(suffix: str, tiers: Tiers, path: Path, document: Document) -> None:
+    if suffix == ".txt":
+        write_elan_export({**read_tiers(document.base), **tiers} if document.base else tiers, path)
+    else:
+        _FORMATS[suffix][1](tiers, path, document)
 
 
 def _check_times(tiers: Tiers, path: PathLike, suffix: str) -> None:

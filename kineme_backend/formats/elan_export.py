@@ -8,13 +8,16 @@ import csv
 import re
 from collections import Counter
 from itertools import dropwhile, pairwise
+from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from ..core.errors import KinemeError
+from ..outputs.writing import whole_file
 from ..spans import Span
 from .tables.cells import to_number
 from .tables.rows import Row
-from .tiers import ONLY_TIER, Tiers, make_span
+from .tables.table import as_text, from_text
+from .tiers import ONLY_TIER, Tiers, description, in_lanes, make_span
 
 _FORMS = {re.compile(r"\d+:\d\d:\d\d[.,]\d+"): 1.0, re.compile(r"\d+[.,]\d+"): 1.0, re.compile(r"\d+"): 0.001}
 """Each form of time, in ELAN's order, and its unit in seconds."""
@@ -42,7 +45,8 @@ def read_elan_export(file: TextIO) -> Tiers | None:
     file.seek(0)
     header, rows = _split(list(file))
     if (layout := _layout(rows)) is None:
-        return None
+        # An export of no spans is an empty file.
+        return None if header or rows or not file.name.lower().endswith(".txt") else {ONLY_TIER: []}
     by_column = bool(header) and layout.begin == 0
     tiers: dict[str, list[Span]] = {name: [] for name in header[layout.label :] if by_column}
     for line, cells in rows:
@@ -55,8 +59,18 @@ def read_elan_export(file: TextIO) -> Tiers | None:
         else:
             labels = {cells[0] if layout.begin else ONLY_TIER: "".join(cells[layout.label : layout.label + 1])}
         for name, label in labels.items():
-            tiers.setdefault(name, []).append(make_span(start, end, label, {}, place))
+            tiers.setdefault(from_text(name), []).append(make_span(start, end, from_text(label), {}, place))
     return tiers
+
+
+def write_elan_export(tiers: Tiers, path: Path) -> None:
+    """As ELAN exports by default: the tier, an empty participant, the begin, end and duration, and the label."""
+    with whole_file(path) as scratch, scratch.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        for name, spans in in_lanes(tiers).items():
+            for span in spans:
+                tier, label = (as_text(" ".join(text.split())) for text in (name, description(span)))
+                writer.writerow([tier, "", *(f"{s:.3f}" for s in (span.start, span.end, span.end - span.start)), label])
 
 
 def _split(lines: list[str]) -> tuple[list[str], list[Row]]:

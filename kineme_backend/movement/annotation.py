@@ -6,6 +6,7 @@ from ..cleaning import clean
 from ..core.errors import KinemeError
 from ..core.files import PathLike, reading
 from ..core.options import check_suffix
+from ..corpus import with_head_size
 from ..detectors.kinematics import WINDOWS, kinematic_tracks
 from ..formats.annotations import SPAN_SUFFIXES, write_spans
 from ..formats.motions import read_motion
@@ -30,14 +31,14 @@ def annotate(
     *,
     force: bool = False,
 ) -> None:
-    """Detect the movements in `source`, and write them as CSV, ELAN, Praat or ANVIL, by the output's suffix."""
+    """Detect the movements in `source`, and write them as CSV, ELAN, Praat, ANVIL or text, by the output's suffix."""
     settings = settings or AnnotationSettings()
     video = settings.video or (Path(source) if Path(source).suffix.lower() in VIDEO_SUFFIXES else None)
     _check(source, Path(output), video, settings)
     model = load_model(settings.model) if settings.model else None
     if model:
         _ = model.detector  # A model without one is refused, and before the long work.
-    motion = clean(read_motion(source, options))
+    motion = with_head_size(clean(read_motion(source, options)), settings.head_size)
     if settings.video:
         _check_fit(motion, source, settings.video)
     spans = detect(motion, model)

@@ -17,3 +17,6 @@ class AnnotationSettings(Settings):
     review: Annotated[
         Path | None, Option("A video to write, with the pose, jerk and labels drawn in; for several, their folder.")
     ] = None
+    head_size: Annotated[
+        float | None, Option("For the SVM on a 2D track.", 1, unit="pixels", automatic="estimated from its speed")
+    ] = None

@@ -8,7 +8,7 @@ from ..detectors.detector import Detector
 from ..detectors.ensemble import EnsembleDetector
 from ..detectors.examples import Examples, annotated
 from ..detectors.settings import DetectorSettings
-from ..detectors.svm import SvmDetector
+from ..detectors.svm import ScaledSvmDetector, SvmDetector
 from ..model import Model
 
 
@@ -23,5 +23,6 @@ def fit_detector(examples: Examples, settings: DetectorSettings) -> Detector:
     if settings.method == "untrained":
         raise KinemeError("the untrained detector needs no model: run `kineme detect` without one")
     if settings.method == "svm":
-        return SvmDetector.fit(examples, settings.features, settings.margin, settings.seed)
+        kind = ScaledSvmDetector if examples.space == "picture" else SvmDetector
+        return kind.fit(examples, settings.features, settings.margin, settings.seed)
     return EnsembleDetector.fit(examples, settings.seed)

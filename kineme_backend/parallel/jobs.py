@@ -28,6 +28,7 @@ FILE_SUFFIXES = {
     ".gltf",
     ".mp4",
     ".textgrid",
+    ".txt",
     ".vrm",
 }
 

@@ -9,12 +9,13 @@ from ..core import rotations as quat
 from ..core.arrays import Array
 from ..core.errors import KinemeError
 from ..core.files import PathLike
+from ..corpus import with_head_size
 from ..media.frames import read_frames
 from ..motion import HeadMotion, Source
 from ..progress import log
 from .crowd import Crowd
 from .face_models import face_model_folder
-from .networks import Networks, one_thread
+from .networks import MARGIN, Networks, one_thread
 
 LEAST_S = 0.4
 """What was seen for less, while another face was seen for four times as long, is no person."""
@@ -44,6 +45,7 @@ def track(path: PathLike, face: int | None = None, face_models: PathLike | None 
         raise KinemeError(f"{path}: has no face {face}, only {len(people)}; pick one with --face ({listing})")
     source = Source(str(path), "video", {"face": f"{face} of {len(people)}", "faces": listing})
     motion = replace(_to_motion(times, people[face - 1]), source=source)
+    motion = with_head_size(motion, round(np.median(people[face - 1]["side"]) / MARGIN))
     # The stored picture is what the camera saw. A tag that mirrors it does not change the person's own left and right.
     return motion.flipped(["yaw", "roll"]) if is_mirrored else motion
 

@@ -30,9 +30,9 @@ def test_the_tables_of_a_worked_example(monkeypatch):
         ["shake", 50, 50, 50, 50],
     ]
     assert [list(row.values()) for row in result.by_movement] == [
-        ["nod", 2, 1, 50, 50],
-        ["shake", 1, 1, 100, 0],
-        ["all", 3, 2, 66.67, 33.33],
+        ["nod", 2, 1, 50, 50, 1],
+        ["shake", 1, 1, 100, 0, 0],
+        ["all", 3, 2, 66.67, 33.33, 1],
     ]
 
 

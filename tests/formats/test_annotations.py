@@ -21,6 +21,11 @@ HOSTILE = ["=1+1", "@SUM(A1)", "'=x", "-2", '<b a="1">&amp;', "a,b;c", 'say "no"
 HOSTILE += ['text = "x"', "xmin = 5", "IntervalTier", "item [1]:", "intervals [2]:", "ooTextFile short"]
 
 
+def as_stored(label, suffix):
+    """Tab-delimited text has one line for each span."""
+    return label.replace("\n", " ") if suffix == ".txt" else label
+
+
 def close(found, spans):
     assert [span.label for span in found] == [span.label for span in spans]
     times = [time for span in spans for time in (span.start, span.end)]
@@ -38,14 +43,22 @@ def close(found, spans):
 def test_round_trip_within_a_millisecond(tmp_path_factory, suffix, rows):
     spans = [Span(frame / 29.97, frame / 29.97 + length, label) for frame, length, label in sorted(rows)]
     write_spans(spans, path := tmp_path_factory.mktemp("a") / f"a{suffix}")
-    close(read_spans(path), spans)
+    close(read_spans(path), [replace(span, label=as_stored(span.label, suffix)) for span in spans])
 
 
 @pytest.mark.parametrize("suffix", SPAN_SUFFIXES)
 @pytest.mark.parametrize("label", HOSTILE)
 def test_labels_and_tier_names_stay_text(tmp_path, suffix, label):
     write_spans({"a": NODS, label: [Span(1, 2, label)]}, tmp_path / f"a{suffix}")
+    label = as_stored(label, suffix)
     assert read_spans(tmp_path / f"a{suffix}", label) == [Span(1, 2, label)]
+
+
+def test_tab_delimited_text_has_the_columns_of_elans_export(tmp_path):
+    write_spans({"head": [Span(1.2, 1.9, "nod"), Span(3, 3.9, "=shake")]}, tmp_path / "a.txt")
+    assert (
+        tmp_path / "a.txt"
+    ).read_text() == "head\t\t1.200\t1.900\t0.700\tnod\nhead\t\t3.000\t3.900\t0.900\t'=shake\n"
 
 
 @pytest.mark.parametrize("form", ["long_textgrid", "short_textgrid"])
@@ -106,7 +119,7 @@ def test_adding_keeps_every_tier(tmp_path, suffix):
     assert theirs.read_bytes() == before
 
 
-@pytest.mark.parametrize("suffix", SPAN_SUFFIXES[1:])
+@pytest.mark.parametrize("suffix", SPAN_SUFFIXES[1:-1])
 def test_writing_over_a_users_file_keeps_their_tiers_but_replaces_ours(tmp_path, suffix):
     path = tmp_path / f"a{suffix}"
     write_spans({"words": NODS}, path)
@@ -226,7 +239,7 @@ def test_milliseconds_with_a_mark_between_thousands(tmp_path):
     assert (span.start, span.end) == (1, 1.5)
 
 
-@pytest.mark.parametrize("suffix", SPAN_SUFFIXES[1:])
+@pytest.mark.parametrize("suffix", SPAN_SUFFIXES[1:-1])
 def test_a_corrected_tier_of_our_own_name_is_kept_and_a_second_run_adds_nothing(tmp_path, suffix):
     path = tmp_path / f"a{suffix}"
     write_spans({"movements": [Span(0, 1, "shake")]}, path)

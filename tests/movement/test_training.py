@@ -112,7 +112,7 @@ def test_a_long_end_that_nobody_annotated_is_not_taken_for_rest():
     ("labels", "message"),
     [
         (None, "has no annotations"),
-        ((), "0.0 s of labelled movement"),
+        ((), "every tier is empty"),
         ((Span(0, 999, "nod"),), "0.0 s without"),
         ((Span(11_000, 12_000, "nod"),), "one clock"),
         (tuple(Span(10 + n / 2, 10.2 + n / 2, f"word {n}") for n in range(60)), "--tier"),

@@ -105,7 +105,7 @@ class Table:
             cells = [cell.strip() for cell in cells] + [""] * (len(self.keys) - len(cells))
             if line == first and self._take_units(cells):
                 continue
-            yield line, [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+            yield line, list(map(from_text, cells))
 
 
 def _is_note(cells: list[str]) -> bool:
@@ -157,6 +157,10 @@ def first_line(file: TextIO) -> str:
 def as_text(cell: object) -> object:
     """Text that a spreadsheet would run as a formula gains an apostrophe, which `Table.records` takes off again."""
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def from_text(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
 
 
 def write_table(path: PathLike, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:

@@ -1,0 +1,1 @@
+"""A study: from people's recordings to tables, statistics and a report."""
