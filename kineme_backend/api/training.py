@@ -7,6 +7,7 @@ from ..corpus import Clip
 from ..emotion.examples import can_hold_out_speakers, select
 from ..emotion.fitting import fit_recogniser
 from ..emotion.lstm import require_torch
+from ..emotion.recogniser import Recogniser
 from ..emotion.regressor import Regressor, describe_takes
 from ..emotion.settings import TrainingSettings
 from ..kinemes.discovery import fit_codebook
