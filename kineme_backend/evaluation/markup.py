@@ -22,10 +22,12 @@ figcaption { display: table-caption; caption-side: bottom; font-size: 0.9em }
 img { max-width: 100% }
 .caution { color: #1c2430; background: #fff4e0; border-left: 4px solid #d98a00; padding: 0.5em 0.8em }
 .lead, .methods { color: #1c2430 }
+table { font-size: 0.88em }
+th { white-space: normal; vertical-align: bottom }
+th, td { padding-right: 1.1em }
 .lead { font-size: 1.1em }
 p { max-width: 56em }
 p + p, p + table, table + p { margin-top: 0.7em }
-summary { cursor: pointer; margin: 0.6em 0 }
 </style>"""
 
 

@@ -20,7 +20,7 @@ from .projection import project
 from .repetition import typical_oscillation
 from .settings import CodebookSettings
 from .splitting import cluster_by_splitting
-from .windows import PAPER_OFFSET_DEG, cut_windows, describe, feature_count
+from .windows import PAPER_OFFSET_DEG, calmest_first, cut_windows, describe, feature_count, thinned
 
 NMF_ROUNDS = 40
 MULTIPLICATIVE_ROUNDS = 1000
@@ -45,8 +45,7 @@ def fit_to_windows(windows: Array, settings: CodebookSettings) -> Codebook:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.mixture import GaussianMixture
 
-    # From the calmest to the liveliest, so that every nth window is a fair sample.
-    windows = windows[np.argsort(np.abs(np.diff(windows, axis=1)).sum(axis=(1, 2)), kind="stable")]
+    windows = calmest_first(windows)
     unseen = RESTLESS if settings.sees_repetition else REPEATED
     repeating = _repeating(describe(windows, settings), settings) if settings.sees_repetition else {}
     if settings.sees_repetition:
@@ -129,7 +128,7 @@ def _fit_bases(described: Array, axes: list[int], settings: CodebookSettings) ->
         nmf = NMF(settings.bases, solver="mu", init="random", tol=0, random_state=settings.seed)
         nmf.set_params(max_iter=MULTIPLICATIVE_ROUNDS).fit(described)
     else:
-        sample = _thinned(described, WINDOWS_A_BASIS[settings.description] * settings.bases)
+        sample = thinned(described, WINDOWS_A_BASIS[settings.description] * settings.bases)
         nmf = NMF(settings.bases - len(axes), init="nndsvd", max_iter=NMF_ROUNDS, random_state=0)
         nmf.fit(sample * (1 - own.sum(axis=0)))
     bases = np.vstack([nmf.components_, own])
@@ -143,7 +142,7 @@ def _start(codes: Array, groups: list[Array], floor: float, settings: CodebookSe
     others = codes[~np.any(rare, axis=0)] if rare else codes
     if not len(rare) < settings.kinemes <= len(others):
         rare, others = [], codes
-    others = _thinned(others, WINDOWS_A_KINEME * settings.kinemes)
+    others = thinned(others, WINDOWS_A_KINEME * settings.kinemes)
     labels = cluster_by_splitting(others, settings.kinemes - len(rare))
     parts = [others[labels == k] for k in range(settings.kinemes - len(rare))] + [codes[group] for group in rare]
     # Identical windows can leave a cluster empty.
@@ -154,10 +153,6 @@ def _start(codes: Array, groups: list[Array], floor: float, settings: CodebookSe
         "means_init": np.array([part.mean(axis=0) for part in parts]),
         "precisions_init": 1 / (np.array([part.var(axis=0) for part in parts]) + floor),
     }
-
-
-def _thinned(rows: Array, most: int) -> Array:
-    return rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).round().astype(int)]
 
 
 def _check_size(windows: int, settings: CodebookSettings) -> None:

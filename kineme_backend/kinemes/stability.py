@@ -14,7 +14,7 @@ from ..parallel.pool import Pool
 from .codebook import Codebook
 from .discovery import fit_to_windows
 from .settings import CodebookSettings
-from .windows import cut_windows
+from .windows import calmest_first, cut_windows, thinned
 
 RESAMPLES = 20
 MOST_WINDOWS = 10_000
@@ -40,11 +40,8 @@ class Stability:
 
 def windows_by_person(people: Sequence[Sequence[HeadMotion]], settings: CodebookSettings) -> list[Array]:
     """Each person's (n, window, 3) degrees, thinned evenly to an equal share of `MOST_WINDOWS` if there are more."""
-    most, found = -(-MOST_WINDOWS // len(people)), []
-    for motions in people:
-        windows = cut_windows(motions, settings).angles
-        found.append(windows[np.linspace(0, len(windows) - 1, min(len(windows), most)).astype(int)])
-    return found
+    most = -(-MOST_WINDOWS // len(people))
+    return [thinned(calmest_first(cut_windows(motions, settings).angles), most) for motions in people]
 
 
 def match(first: Array, second: Array, kinemes: int) -> tuple[Array, float]:

@@ -55,6 +55,15 @@ def cut_windows(motions: Sequence[HeadMotion], settings: CodebookSettings) -> Wi
     return Windows(angles, np.concatenate(times)[first], np.concatenate(ends), counts)
 
 
+def calmest_first(windows: Array) -> Array:
+    """In that order, every nth of (n, window, 3) degrees is a fair sample, whatever order they came in."""
+    return windows[np.argsort(np.abs(np.diff(windows, axis=1)).sum(axis=(1, 2)), kind="stable")]
+
+
+def thinned(rows: Array, most: int) -> Array:
+    return rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).round().astype(int)]
+
+
 def feature_count(settings: CodebookSettings) -> int:
     return describe(np.empty((0, settings.window, 3)), settings).shape[1]
 

@@ -17,6 +17,7 @@ from .measures import QUALITY, Measure, Tally, Vocabulary, pooled
 from .settings import StudySettings
 from .statistics import Finding, compare, corrected
 
+SMALL_GROUP = 10
 NOTABLE = {"seconds": (0, 0.1), "tracked": (0.02, 0), "jitter": (0.02, 0.2), "rate_hz": (0, 0.05)}
 NOTABLE |= dict.fromkeys(AXES, (3, 0))
 """The least difference in each of `QUALITY` that is worth a word: in its own unit, and as a share of its mean."""
@@ -28,6 +29,7 @@ class Comparison:
 
     pairs: of each two groups, where there are more. transitions: of those that at least half of the units show.
     Each of the three lists is corrected by itself.
+    limits, confounds: cautions about too few people, and about recordings of unequal length or quality.
     """
 
     design: Design
@@ -37,7 +39,8 @@ class Comparison:
     findings: list[Finding]
     pairs: list[Finding]
     transitions: list[Finding]
-    cautions: list[str]
+    limits: list[str]
+    confounds: list[str]
 
     @property
     def significant(self) -> list[Finding]:
@@ -62,8 +65,8 @@ def run_tests(
     common = np.flatnonzero((counts > 0).mean(axis=0) >= 0.5)
     shares, every = counts[:, common] / np.maximum(counts.sum(axis=1, keepdims=True), 1), names.transitions
     transitions = compare(design, [every[index] for index in common], shares, settings.permutations, seed)
-    cautions = [*_too_few(design, len(findings)), *_unequal(design, quality, settings, centred)]
-    return Comparison(design, tallies, table, quality, *map(corrected, (findings, pairs, transitions)), cautions)
+    cautions = [*_too_few(design, len(findings)), *_lopsided(design)], _unequal(design, quality, settings, centred)
+    return Comparison(design, tallies, table, quality, *map(corrected, (findings, pairs, transitions)), *cautions)
 
 
 def _too_few(design: Design, tests: int) -> list[str]:
@@ -81,6 +84,15 @@ def _too_few(design: Design, tests: int) -> list[str]:
     return [
         f"With {people} people, p cannot go below about {1 / ways:.2g}, so {reach} after correction. "
         "Go by the effect sizes."
+    ]
+
+
+def _lopsided(design: Design) -> list[str]:
+    if design.kind != "groups" or design.sizes.min() >= min(SMALL_GROUP, design.sizes.max() / 2):
+        return []
+    return [
+        f"{design.levels[design.sizes.argmin()]} has only {design.sizes.min()} people, far fewer than the largest group. "
+        "Where they are also more spread and skewed, p is too small: look at the dots before you trust it."
     ]
 
 
@@ -110,7 +122,7 @@ def _unequal(design: Design, quality: Array, settings: StudySettings, centred: b
 
 
 def shown(measure: Measure, value: float) -> str:
-    space = "" if measure.unit[:1] in "%°" else " "
+    space = "" if measure.unit[:1] in "%" else " "
     return f"{number(value * measure.scale)}{space}{measure.unit}"
 
 

@@ -74,7 +74,7 @@ def people(measures: Sequence[Measure], table: Array, design: Design | None) -> 
             slant = {"rotation": 50, "ha": "right", "rotation_mode": "anchor", "size": 7} if many else {}
             axes.set_xticks(range(len(design.levels)), design.levels, **slant)
         if design is not None and np.ptp(values) < 1e-3 * max(abs(values[0]), 1):
-            axes.set_ylim(values[0] - 1, values[0] + 1)
+            axes.set(ylim=(values[0] - 1, values[0] + 1), yticks=[round(values[0], 2)])
     return figure
 
 

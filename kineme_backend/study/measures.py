@@ -30,9 +30,9 @@ class Measure(NamedTuple):
 QUALITY = (
     Measure("seconds", "length", "min", 1 / 60),
     Measure("tracked", "share tracked", "%", 100),
-    Measure("jitter", "jitter", "°"),
+    Measure("jitter", "jitter", "degrees"),
     Measure("rate_hz", "frame rate", "Hz"),
-    *(Measure(axis, f"median {axis}", "°") for axis in AXES),
+    *(Measure(axis, f"median {axis}", "degrees") for axis in AXES),
 )
 
 

@@ -14,7 +14,7 @@ from ..evaluation.report import Table
 from ..kinemes.stability import DISSOLVED, STABLE
 from . import figures
 from .comparison import Comparison, number
-from .measures import QUALITY, Measure, Tally
+from .measures import QUALITY, Tally
 from .prose import EFFECTS, counted, effect_of, methods, references, summary
 from .results import Study
 from .statistics import Finding
@@ -60,28 +60,24 @@ def _results(study: Study, comparison: Comparison) -> Iterator[str]:
     )
     yield figure(
         plots.svg(figures.people, clearest, comparison.table[:, list(map(measures.index, clearest))], design),
-        f"The {len(clearest)} measures with the smallest p, not adjusted. Each dot is a person, and the black line is "
+        f"The {len(clearest)} clearest measures, before any adjustment. Each dot is a person, and the black line is "
         f"{'the mean' if design.levels else 'the least-squares fit'}.",
     )
+    untested = [own.title for own in measures if own not in {finding.measure for finding in findings}]
     yield table(_tests("All measures", findings, study, comparison))
     yield paragraph(
         "q is p after correction for the false discovery rate, and * marks q ≤ 0.05. "
         "The kinemes' shares add up to 100%, so where one is higher the others must be lower."
-        + " † marks a kineme that is not stable under resampling of people."
-        * bool(_shaky(study))
+        + " † marks a kineme that is not stable under resampling of people." * bool(study.unstable)
+        + f" Not tested, as the same for all or missing for some: {', '.join(untested)}." * bool(untested)
     )
     if comparison.pairs:
         yield from _further(f"Pairs of {design.kind}", comparison.pairs, "pair_tests.csv", study)
 
 
-def _shaky(study: Study) -> list[Measure]:
-    verdicts = study.stability.verdicts if study.stability else []
-    return [measure for measure, verdict in zip(study.names.measures, verdicts, strict=False) if verdict != "stable"]
-
-
 def _tests(title: str, findings: Sequence[Finding], study: Study, comparison: Comparison | None = None) -> Table:
     """With `comparison`, beside each group's mean, and without, beside the pair that is compared."""
-    rows, shaky = [], _shaky(study)
+    rows, shaky = [], study.unstable
     for finding in findings:
         measure = finding.measure
         row = {"measure": measure.title + " †" * (measure in shaky), "unit": measure.unit}
@@ -193,6 +189,8 @@ def _quality(study: Study) -> Iterator[str]:
     comparison = study.comparison
     values = comparison.quality if comparison else np.array([own.quality for own in study.by_person.values()])
     yield heading("Length and tracking quality")
+    if comparison and not comparison.confounds:
+        yield paragraph(f"None of these goes notably with {comparison.design.name}.")
     yield figure(
         plots.svg(figures.people, QUALITY[:RECORDING], values[:, :RECORDING], comparison and comparison.design),
         "For each person. Jitter is the part of the angles that changes too quickly for a head.",

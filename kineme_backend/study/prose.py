@@ -67,7 +67,11 @@ def summary(study: Study) -> list[str]:
         f"{len(found) or 'None'} of the {len(comparison.findings)} measures {verb}{'s' * (len(found) < 2)} "
         f"significantly {subject}{within}{adjusted}, at a false discovery rate of {SIGNIFICANT:.0%}."
     )
-    return [*lines, *(_sentence(finding, comparison) for finding in found[:MOST_TOLD])]
+    lines[-1] += f" The {MOST_TOLD} clearest follow." * (len(found) > MOST_TOLD)
+    for finding in found[:MOST_TOLD]:
+        doubt = " That kineme is not stable under resampling of people." * (finding.measure in study.unstable)
+        lines.append(_sentence(finding, comparison) + doubt)
+    return lines
 
 
 def _and(names: Sequence[str]) -> str:
@@ -134,7 +138,7 @@ def _measuring(study: Study) -> Iterator[str]:
         f"The bases and the mixture were those of the model {study.model}."
         if study.model
         else f"The bases (non-negative matrix factorisation by {solver}) and the mixture were fitted without any "
-        f"labels, on up to {-(-MOST_WINDOWS // len(study.people)):,} evenly spaced windows of each person."
+        f"labels, on up to {-(-MOST_WINDOWS // len(study.people)):,} windows of each person."
     )
     if study.stability:
         yield (

@@ -9,7 +9,7 @@ from ..formats.options import ReadOptions
 from ..kinemes.codebook import Codebook
 from ..kinemes.stability import Stability
 from .comparison import Comparison
-from .measures import Tally, Vocabulary, pooled
+from .measures import Measure, Tally, Vocabulary, pooled
 from .settings import StudySettings
 
 
@@ -44,5 +44,11 @@ class Study:
         return {name: pooled([self.tallies[row] for row in rows]) for name, rows in self.people.items()}
 
     @property
+    def unstable(self) -> list[Measure]:
+        """The shares of the kinemes that are not reliably found when the people are drawn anew."""
+        verdicts = self.stability.verdicts if self.stability else []
+        return [measure for measure, word in zip(self.names.measures, verdicts, strict=False) if word != "stable"]
+
+    @property
     def cautions(self) -> list[str]:
-        return [*(self.comparison.cautions if self.comparison else ()), *self.notes]
+        return [*self.comparison.confounds, *self.comparison.limits, *self.notes] if self.comparison else self.notes

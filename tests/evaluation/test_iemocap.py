@@ -53,3 +53,17 @@ def test_excitement_can_count_as_joy(kineme, tree):
     report = json.loads(kineme("iemocap", tree, "--excitement-as-joy", "--json", *options).out)
     assert report["experiments"]["four"]["counts"] == {"sadness": 6, "anger": 3, "neutral": 3, "joy": 6}
     assert report["experiments"]["four"]["results"]["svm-baseline"]["count"] == 18
+
+
+def test_the_papers_rate_classes_and_sweeps(kineme, tmp_path):
+    rows = [("neu", "joy", 3, 3), ("ang", "anger", 2.5, 3.5), ("xxx", "joy", 5, 5)] * 4
+    acted = [("Ses01F", code, v, a, act(style, 10.2, seed, 120)) for seed, (code, style, v, a) in enumerate(rows)]
+    sweeps = [word for sweep in ("bases=2,6", "kinemes=4", "series=5", "window=1") for word in ("--sweep", sweep)]
+    options = "--methods", "svm-baseline", "--folds", 2, "--workers", 1, "--json", *sweeps
+    report = json.loads(kineme("iemocap", write_iemocap(tmp_path, acted), *options).out)
+    valence, arousal = (report["experiments"][task] for task in ("valence", "arousal"))
+    assert (valence["counts"], arousal["counts"]) == ({"positive": 4, "negative": 4}, {"high": 4, "low": 4})
+    assert valence["results"]["svm-baseline"]["settings"]["codebook"]["rate_hz"] == 120
+    assert report["sweeps"]["bases"][0]["rmse"] > report["sweeps"]["bases"][1]["rmse"]
+    assert [(row["task"], row["count"]) for row in report["sweeps"]["kinemes"]] == [("valence", 8), ("arousal", 8)]
+    assert [(row["series"], row["window"], row["count"]) for row in report["sweeps"]["lengths"]] == [(5, 1, 16)] * 2

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 from kineme_backend.cleaning import clean
 from kineme_backend.core.errors import KinemeError
-from kineme_backend.formats import read_corpus, write_spans
+from kineme_backend.formats import read_corpus, write_motion, write_spans
 from kineme_backend.formats.iemocap import read_iemocap
 from kineme_backend.motion import HeadMotion
 from kineme_backend.spans import Span
@@ -132,3 +132,49 @@ def test_iemocap_head_file_with_lost_markers(read):
     motion = read(iemocap_head(HeadMotion.at_rate([[1, 2, 3], [np.nan] * 3, [1, 2, 3]], 120)))
     assert motion.source.format == "IEMOCAP"
     assert_allclose(motion.angles, [[1, 2, 3], [np.nan] * 3, [1, 2, 3]])
+
+
+@pytest.mark.parametrize("code", ["-99", "-999.0", "999", "NA"])
+def test_a_code_for_not_rated_is_missing(folder, code):
+    assert listed(folder, MANIFEST.rstrip() + code) == CLIPS
+
+
+def test_a_rating_that_only_looks_like_a_code_is_kept(folder):
+    text = MANIFEST.replace("2.5", "-1").replace("1.25", "1").rstrip() + "0"
+    assert [row[3] for row in listed(folder, text)] == [-1, 1, 0]
+
+
+@pytest.mark.parametrize("mark", ["NA", "n/a", "#N/A", "nan"])
+def test_a_mark_for_missing_is_no_emotion(folder, mark):
+    assert [row[1] for row in listed(folder, MANIFEST.replace(",sad,", f",{mark},"))] == ["joy", None, "joy"]
+
+
+def test_a_manifests_own_headings_serve(folder):
+    text = "Track,Code,Speaker,Group\njoy/a.csv,x1,left,ill\njoy/c.csv,x2,left,well\n"
+    clips = read_corpus(write(folder / "manifest.csv", text), person="code")
+    assert [(clip.speaker, clip.extra["group"]) for clip in clips] == [("x1", "ill"), ("x2", "well")]
+
+
+@pytest.mark.parametrize(
+    "again", ["Sad/../joy/a.csv,joy,Bo", "joy/a.csv,joy,Zoë", "joy/a.mp4,joy,Zoë", "copy.csv,joy,Bo"]
+)
+def test_a_recording_that_is_listed_twice_is_refused_with_both_lines(folder, again):
+    shutil.copy(folder / "joy/a.csv", folder / "copy.csv")
+    write(folder / "joy/a.mp4", "")
+    with pytest.raises(KinemeError, match=r"line 5: .* joy/a\.csv on line 2"):
+        listed(folder, f"{MANIFEST}{again},\n")
+
+
+def test_a_video_and_its_track_are_known_under_any_name(rendered, tracked, tmp_path):
+    write_motion(tracked, tmp_path / "other.csv")
+    with pytest.raises(KinemeError, match=r"line 3: other\.csv has the same motion as .* on line 2"):
+        listed(tmp_path, f"path,speaker\n{rendered},ann\nother.csv,ann\n")
+
+
+def test_a_face_column_picks_the_face(tmp_path):
+    rows = [
+        f"{n / 30},{face},{5 * face + np.sin(n * face)},{9 * np.cos(n / 9)},0" for n in range(30) for face in (1, 2)
+    ]
+    write(tmp_path / "two.csv", "\n".join(["time,face,pitch,yaw,roll", *rows]))
+    clips = read_corpus(write(tmp_path / "manifest.csv", "path,speaker,face\ntwo.csv,ann,2\ntwo.csv,bo,1\n"))
+    assert [clip.motion.angles[0, 0] for clip in clips] == [10, 5]

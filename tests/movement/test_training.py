@@ -6,12 +6,13 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
 from kineme_backend.core.errors import KinemeError
+from kineme_backend.corpus import with_head_size
 from kineme_backend.detectors import svm
 from kineme_backend.detectors.examples import Examples, annotated
 from kineme_backend.detectors.perceptron import Perceptron
 from kineme_backend.detectors.settings import DetectorSettings
 from kineme_backend.model import Model, load_model
-from kineme_backend.motion import HeadMotion
+from kineme_backend.motion import HeadMotion, Source
 from kineme_backend.movement.detection import detect
 from kineme_backend.movement.training import train_detector
 from kineme_backend.spans import Span
@@ -127,3 +128,22 @@ def test_labels_that_teach_nothing_get_a_message(labels, message):
 def test_bad_settings_are_refused(bad):
     with pytest.raises(KinemeError, match=f"--{next(iter(bad))}"):
         DetectorSettings(**bad)
+
+
+def test_a_recording_whose_tier_is_empty_is_left_out_and_named(caplog):
+    empty = replace(speaker(1), labels=(), motion=replace(speaker(1).motion, source=Source("forgotten.csv")))
+    assert len(annotated([speaker(0), empty])) == 1
+    assert "forgotten.csv: is left out" in caplog.text
+
+
+@pytest.mark.parametrize("known", [False, True])
+def test_the_svm_finds_the_same_movements_in_a_picture_of_any_size(known, tmp_path):
+    def filmed(seed, zoom):
+        clip = relabelled(speaker(seed), lambda span: span.label != "tilt" and span.label)
+        return replace(clip, motion=with_head_size(flat(clip.motion, zoom), 50 * zoom if known else None))
+
+    train_detector([filmed(0, 2), filmed(1, 12)], DetectorSettings("svm", seed=SEED)).save(tmp_path / "svm.kineme")
+    for clip in filmed(7, 1), filmed(7, 30):
+        assert_match(detect(clip.motion, tmp_path / "svm.kineme"), clip.labels, 0.4)
+    still = flat(HeadMotion.at_rate(seeded(0).normal(0, 0.1, (900, 3)), 30))
+    assert detect(still, tmp_path / "svm.kineme") == []
