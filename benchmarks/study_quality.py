@@ -24,7 +24,7 @@ from kineme_backend.study.statistics import compare, corrected
 from .measure import SHARED, table
 from .simulated_people import Person
 
-STUDIES, TABLES, MEASURES = 100, 400, 25
+STUDIES, TABLES, MEASURES = 100, 300, 25
 SMALL = CodebookSettings(bases=6, kinemes=6)
 HERE = Pool(1)
 
@@ -77,9 +77,7 @@ def false_positives() -> None:
 
     def row(name: str, kind: Kind, sizes: Sequence[int], spreads: Sequence[float]) -> list[object]:
         drawn = (null_table(rng, kind, sizes, spreads) for _ in range(TABLES))
-        found = [
-            corrected(compare(design, measures, values, 1999, seed)) for seed, (design, values) in enumerate(drawn)
-        ]
+        found = [corrected(compare(design, measures, values, 999, seed)) for seed, (design, values) in enumerate(drawn)]
         single = np.mean([finding.p <= 0.05 for findings in found for finding in findings])
         return [name, f"{single:.1%}", f"{np.mean([findings[0].q <= 0.05 for findings in found]):.1%}"]
 
@@ -87,6 +85,7 @@ def false_positives() -> None:
         row(*case)
         for case in (
             ("15 and 15 people", "groups", (15, 15), (1, 1)),
+            ("5 and 5 people", "groups", (5, 5), (1, 1)),
             ("6 and 24 people", "groups", (6, 24), (1, 1)),
             ("6 and 24, the few twice as spread", "groups", (6, 24), (2, 1)),
             ("6, 10 and 20 people", "groups", (6, 10, 20), (1, 1, 1)),

@@ -220,7 +220,7 @@ def _sweep(
 ) -> list[Row]:
     """Valence and arousal, at every combination of the values."""
     rows = []
-    for task, settings, *values in steps(list(product(POLES, methods, *plan.values())), "Sweeping"):
+    for task, settings, values in steps(list(product(POLES, methods, product(*plan.values()))), "Sweeping"):
         point = dict(zip(plan, values, strict=True))
         try:
             for name, value in point.items():

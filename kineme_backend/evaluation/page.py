@@ -70,7 +70,8 @@ def as_html(result: Result, sweeps: Sweeps) -> str:
         parts.append(table(sweep_table(name, points)))
         if points:
             parts.append(figure(plots.svg(plots.sweep, name, points), f"Sweep of {name}, with 95% intervals."))
-    return document("Emotion from head motion", [*parts, *_dropped(chosen)])
+    subject = "Emotion" if result.settings.task == "categorical" else result.settings.task.capitalize()
+    return document(f"{subject} from head motion", [*parts, *_dropped(chosen)])
 
 
 def count_kinemes(sequences: Sequence[KinemeSequence], labels: Array) -> tuple[Array, Array]:
@@ -88,7 +89,7 @@ def _regression_page(result: Regression) -> str:
     picture = plots.svg(plots.estimates, result.truth, result.estimates, result.settings.task)
     parts = [*map(paragraph, preamble(result)), table(regression_table(result))]
     parts.append(figure(picture, "Each recording's score, and its estimate by a fold that did not learn from it."))
-    return document(f"{result.settings.task} from head motion", [*parts, *_dropped(result.chosen)])
+    return document(f"{result.settings.task.capitalize()} from head motion", [*parts, *_dropped(result.chosen)])
 
 
 def _dropped(chosen: Selection) -> list[str]:

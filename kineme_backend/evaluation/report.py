@@ -58,19 +58,25 @@ def verdict(result: Result) -> list[str]:
         f"p {p.replace('<', '< ') if '<' in p else f'= {p}'} in a permutation test by person ({how})."
     ]
     if between and result.by != "speaker":
-        lines.append("The labels belong to people, and these folds reward knowing the person: use --by speaker.")
+        lines = [
+            "The labels belong to people, and these folds reward knowing the person. For a test, use --by speaker."
+        ]
     alone, without = result.posture_alone, result.without_posture
     if alone and without:
         found = f"with every recording centred on its median pose, the {figure} is {without.effect}"
         if without.p <= SIGNIFICANT:
             lines.append(f"The result holds without posture: {found}.")
-        elif alone.p <= SIGNIFICANT:
+        elif alone.p <= SIGNIFICANT and without.effect.value < alone.effect.value / 2:
             lines.append(
                 f"Posture alone explains this result: {found}. A camera that stood differently would do the same."
             )
         else:
-            lines.append(f"The result does not hold without posture: {found}.")
+            lines.append(f"Posture may explain this result, which is not significant without it: {found}.")
     return lines
+
+
+def _noun(result: Evaluation) -> str:
+    return "emotion" if result.settings.task == "categorical" else "class"
 
 
 def _controls(result: Any) -> dict[str, Any]:
@@ -108,13 +114,13 @@ def emotion_table(result: Evaluation) -> Table:
     rows = zip(
         result.chosen.emotions, map(sum, scores.confusion), scores.precision, scores.recall, scores.f1, strict=True
     )
-    return Table("By emotion", ["", "count", "precision", "recall", "F1"], list(rows))
+    return Table(f"By {_noun(result)}", ["", "count", "precision", "recall", "F1"], list(rows))
 
 
 def confusion_table(result: Evaluation) -> Table:
     emotions = result.chosen.emotions
     rows = [[emotion, *counts] for emotion, counts in zip(emotions, result.scores.confusion, strict=True)]
-    return Table("Confusion (a row is the true emotion, a column the one named)", ["", *emotions], rows)
+    return Table(f"Confusion (a row is the true {_noun(result)}, a column the one named)", ["", *emotions], rows)
 
 
 def speaker_table(result: Evaluation) -> Table:
@@ -123,7 +129,7 @@ def speaker_table(result: Evaluation) -> Table:
     for speaker in np.unique(chosen.speakers):
         own = chosen.speakers == speaker
         found = figures(pairs[chosen.labels[own]].T @ pairs[result.probabilities[own].argmax(axis=1)])
-        kappa = f"{found['kappa']:z.2f}" if len(set(chosen.labels[own])) > 1 else "one emotion"
+        kappa = f"{found['kappa']:z.2f}" if len(set(chosen.labels[own])) > 1 else f"one {_noun(result)}"
         rows.append([speaker or "not named", own.sum(), f"{found['accuracy']:.2f}", kappa])
     return Table("By speaker", ["", "count", "accuracy", "kappa"], rows)
 

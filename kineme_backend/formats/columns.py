@@ -81,7 +81,7 @@ def read_column(rows: Sequence[Row], name: str, categorical: bool = False) -> Co
             return Column(name, list(nothing), scores)
         return Column(name, [None if score is None else f"{score:.12g}" for score in scores], list(nothing))
     spellings: dict[str, str] = {}
-    groups = [None if is_missing(cell) else spellings.setdefault(cell.casefold(), cell) for cell in cells]
+    groups = [None if is_missing(cell) else spellings.setdefault(cell.casefold().rstrip("."), cell) for cell in cells]
     return Column(name, groups, list(nothing))
 
 
@@ -119,7 +119,7 @@ def _is_number(cell: str) -> bool:
 
 def _score(place: str, cell: str, name: str) -> float | None:
     try:
-        value = lone_number(cell)
+        value = lone_number(tidy(cell))
     except ValueError:
         if is_missing(cell):
             return None

@@ -65,12 +65,13 @@ def run_tests(
     common = np.flatnonzero((counts > 0).mean(axis=0) >= 0.5)
     shares, every = counts[:, common] / np.maximum(counts.sum(axis=1, keepdims=True), 1), names.transitions
     transitions = compare(design, [every[index] for index in common], shares, settings.permutations, seed)
-    cautions = [*_too_few(design, len(findings)), *_lopsided(design)], _unequal(design, quality, settings, centred)
-    return Comparison(design, tallies, table, quality, *map(corrected, (findings, pairs, transitions)), *cautions)
+    limits, confounds = [*_too_few(design), *_lopsided(design)], _unequal(design, quality, settings, centred)
+    findings, pairs, transitions = map(corrected, (findings, pairs, transitions))
+    return Comparison(design, tallies, table, quality, findings, pairs, transitions, limits, confounds)
 
 
-def _too_few(design: Design, tests: int) -> list[str]:
-    """The smallest p of a permutation test is one over the number of different shuffles."""
+def _too_few(design: Design) -> list[str]:
+    """No q can be much less than one over the number of different shuffles."""
     people = len(set(design.people))
     if design.kind == "groups":
         sizes = design.sizes.tolist()
@@ -78,21 +79,17 @@ def _too_few(design: Design, tests: int) -> list[str]:
         ways = factorial(people) // prod(map(factorial, sizes)) // alike
     else:
         ways = factorial(people) if design.kind == "score" else 2 ** (people - 1)
-    if ways > tests / SIGNIFICANT:
+    if ways >= 1 / SIGNIFICANT:
         return []
-    reach = "no measure can be significant" if ways < 1 / SIGNIFICANT else "no measure can be significant by itself"
-    return [
-        f"With {people} people, p cannot go below about {1 / ways:.2g}, so {reach} after correction. "
-        "Go by the effect sizes."
-    ]
+    return [f"{people} people are too few for any measure to be significant after correction. Go by the effect sizes."]
 
 
 def _lopsided(design: Design) -> list[str]:
     if design.kind != "groups" or design.sizes.min() >= min(SMALL_GROUP, design.sizes.max() / 2):
         return []
     return [
-        f"{design.levels[design.sizes.argmin()]} has only {design.sizes.min()} people, far fewer than the largest group. "
-        "Where they are also more spread and skewed, p is too small: look at the dots before you trust it."
+        f"{design.titles[design.sizes.argmin()]} has only {design.sizes.min()} people, far fewer than the largest "
+        "group. Where they are also more spread and skewed, p is too small: look at the dots before you trust it."
     ]
 
 
@@ -108,7 +105,7 @@ def _unequal(design: Design, quality: Array, settings: StudySettings, centred: b
             found = f"The {measure.title} of the recordings goes with {design.name} (r = {finding.effect:.2f})"
         else:
             means = np.bincount(design.values, values) / design.sizes
-            each = ", ".join(f"{name} {shown(measure, mean)}" for name, mean in zip(design.levels, means, strict=True))
+            each = ", ".join(f"{name} {shown(measure, mean)}" for name, mean in zip(design.titles, means, strict=True))
             difference, found = np.ptp(means), f"The {design.kind} differ in {measure.title} ({each})"
         least, share = NOTABLE[measure.key]
         if finding.p <= SIGNIFICANT and difference > max(least, share * abs(values.mean())):

@@ -49,6 +49,11 @@ class Design:
         return replace(chosen, levels=tuple(self.levels[level] for level in levels), values=values)
 
     @property
+    def titles(self) -> list[str]:
+        """The levels as a sentence names them: a bare number needs its column."""
+        return [level if any(map(str.isalpha, level)) else f"{self.name} {level}" for level in self.levels]
+
+    @property
     def sizes(self) -> Array:
         return np.bincount(self.values, minlength=len(self.levels))
 

@@ -197,11 +197,12 @@ def _quality(study: Study) -> Iterator[str]:
     )
 
 
-def _settings(study: Study) -> Iterator[list[object]]:
+def _settings(study: Study) -> Iterator[Sequence[object]]:
     yield ["corpus", study.corpus]
     yield from [["--model", name] for name in {study.model, study.detector} - {None}]
     reading = replace(study.reading, neutral="median") if study.centred else study.reading
     for settings in study.settings, replace(study.codebook.settings, seed=study.seed), reading:
-        for option in options_of(type(settings)):
+        kind: type = type(settings)
+        for option in options_of(kind):
             if (value := getattr(settings, option.field)) not in (None, (), {}):
                 yield [option.flag, ",".join(value) if isinstance(value, tuple) else value]

@@ -55,7 +55,7 @@ def summary(study: Study) -> list[str]:
         return [*lines, "Nothing was compared. To compare groups or to correlate with a score, give --by."]
     design, found = comparison.design, comparison.significant
     sizes = (
-        [f"{name} (n = {size})" for name, size in zip(design.levels, design.sizes, strict=True)]
+        [f"{name} (n = {size})" for name, size in zip(design.titles, design.sizes, strict=True)]
         if design.levels
         else []
     )
@@ -68,6 +68,9 @@ def summary(study: Study) -> list[str]:
         f"significantly {subject}{within}{adjusted}, at a false discovery rate of {SIGNIFICANT:.0%}."
     )
     lines[-1] += f" The {MOST_TOLD} clearest follow." * (len(found) > MOST_TOLD)
+    for finding in comparison.findings[: 0 if found else 1]:
+        effect = f"{EFFECTS[finding.effect_kind]} = {effect_of(finding)}"
+        lines.append(f"The closest is {finding.measure.title} ({effect}, q = {finding.q:.2f}).")
     for finding in found[:MOST_TOLD]:
         doubt = " That kineme is not stable under resampling of people." * (finding.measure in study.unstable)
         lines.append(_sentence(finding, comparison) + doubt)
@@ -94,7 +97,7 @@ def _sentence(finding: Finding, comparison: Comparison) -> str:
             else f"{number(100 * abs(finding.estimate))} percentage points"
         )
         way = "higher" if finding.estimate > 0 else "lower"
-        what = f"is {way} in {design.levels[1]} than in {design.levels[0]}, by {points}"
+        what = f"is {way} in {design.titles[1]} than in {design.titles[0]}, by {points}"
     else:
         what = f"differs by {design.name}"
     subject = "share of " * ("%" in measure.unit) + measure.title
@@ -175,7 +178,8 @@ def _testing(study: Study, comparison: Comparison) -> Iterator[str]:
     yield (
         f"Its p was the larger of two, both two-sided: that of {test}, "
         f"and that of a permutation test of the same statistic, which {shuffle} (Freedman and Lane, 1983; "
-        f"{study.settings.permutations:,} times with seed {study.seed}, or in every way if there were fewer)."
+        f"{study.settings.permutations:,} times with seed {study.seed}, or in every way if there were fewer). "
+        "Where no shuffle of a measure exceeded its statistic, the shuffles of all measures were pooled."
     )
     further = (
         f" The {len(comparison.pairs):,} tests of pairs of {design.kind} were corrected as a second family."

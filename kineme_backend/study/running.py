@@ -89,18 +89,23 @@ def run_study(
         names = Vocabulary(found.names, tuple(movement_choices("movements", detector)["movements"]))
         design, remarks = _design(columns, settings, entries, people, tallies)
         level = centre or options.neutral == "median"
-        comparison = design and run_tests(design, tallies, names, settings, codebook.seed, level)
         source = Path(given.name).name if given else None
         result = Study(
-            *(
-                listing.source,
-                settings,
-                options,
-                codebook.seed,
-                source if known else None,
-                source if detector else None,
-            ),
-            *(level, entries, people, tallies, found, names, stability, comparison, notes + remarks),
+            corpus=listing.source,
+            settings=settings,
+            reading=options,
+            seed=codebook.seed,
+            model=source if known else None,
+            detector=source if detector else None,
+            centred=level,
+            entries=entries,
+            people=people,
+            tallies=tallies,
+            codebook=found,
+            names=names,
+            stability=stability,
+            comparison=run_tests(design, tallies, names, settings, codebook.seed, level) if design else None,
+            notes=notes + remarks,
         )
         _write(result, folder)
     return result

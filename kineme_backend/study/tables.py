@@ -80,7 +80,7 @@ def _measured(
     measured = ["recordings", *(measure.key for measure in QUALITY), "windows", *(m.key for m in study.names.measures)]
     yield [*keys, *(f"manifest_{name}" if name in (*keys, *measured) else name for name in columns), *measured]
     for name, rows in zip(names, units, strict=True):
-        given = [{own.casefold(): own for row in rows if (own := cells[row].get(column, ""))} for column in columns]
+        given = [{cell.casefold(): cell for row in rows if (cell := cells[row].get(column))} for column in columns]
         agreed = [next(iter(values.values())) if len(values) == 1 else "" for values in given]
         own = pooled([study.tallies[row] for row in rows])
         yield [*name, *map(_plain, agreed), len(rows), *own.quality, own.windows.sum(), *study.names.values(own)]

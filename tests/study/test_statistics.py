@@ -43,7 +43,15 @@ def test_few_people_are_shuffled_in_every_way():
         return stats.ttest_ind(a, b, equal_var=False, axis=axis).statistic ** 2
 
     exact = stats.permutation_test((values[:3], values[3:]), statistic, vectorized=True, alternative="greater")
-    assert ours == pytest.approx(exact.pvalue)
+    beaten = exact.pvalue > 1.5 / 35
+    assert np.array(ours)[beaten] == pytest.approx(exact.pvalue[beaten])
+
+
+def test_one_clear_effect_among_many_measures_survives_correction_with_few_people():
+    table = seeded(0).normal(size=(10, 24))
+    table[5:, 7] += 30
+    first = corrected(found(design_of("groups", [0] * 5 + [1] * 5), table, 1999))[0]
+    assert (first.measure.key, first.q) == ("7", pytest.approx(1 / 126, abs=0.008))
 
 
 def test_equal_groups_get_the_f_and_eta_squared_of_an_anova():
