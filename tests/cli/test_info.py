@@ -35,7 +35,8 @@ def test_the_shipped_model(kineme):
 
 def test_a_corpus_and_spans(kineme, tmp_path):
     write(tmp_path / "a.csv", motion_csv(sway()))
-    manifest = write(tmp_path / "list.csv", "path,emotion,speaker\na.csv,joy,x\na.csv,joy,y\n")
+    write(tmp_path / "b.csv", motion_csv(sway(40)))
+    manifest = write(tmp_path / "list.csv", "path,emotion,speaker\na.csv,joy,x\nb.csv,joy,y\n")
     corpus, spans = map(json.loads, kineme("info", manifest, write(tmp_path / "a.eaf", EAF), "--json").out.splitlines())
     assert (corpus["emotions"], corpus["speakers"]) == ({"joy": 2}, {"x": 1, "y": 1})
     assert spans["spans"] == {"phrase": 1, "words": 2, "letters": 2}
