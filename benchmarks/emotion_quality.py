@@ -1,24 +1,27 @@
-"""Every recogniser beside the stock pipeline, and the shipped one abroad: `python -m benchmarks.emotion_quality`."""
+"""Every recogniser beside the stock pipeline, and the choice of features: `python -m benchmarks.emotion_quality`."""
 
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
+from sklearn.metrics import cohen_kappa_score
 
-from kineme_backend.api.analysis import analyze
-from kineme_backend.api.training import SHIPPED_EMOTIONS, fit_shipped_recogniser
-from kineme_backend.emotion.calibration import UNCERTAIN
+from kineme_backend.api.training import SHIPPED_EMOTIONS
+from kineme_backend.corpus import Clip
+from kineme_backend.emotion.ensemble_fitting import PLAIN, SHAPE, VIEW, evidence, fit_expert, prior
+from kineme_backend.emotion.examples import select
+from kineme_backend.emotion.features import measure
 from kineme_backend.emotion.settings import Method, TrainingSettings
 from kineme_backend.evaluation.metrics import Scores, score
 from kineme_backend.evaluation.recognition import evaluate
 from kineme_backend.formats import read_corpus
-from kineme_backend.kinemes.discovery import fit_codebook
+from kineme_backend.model import load_model
 
 from .measure import SHARED, table, yardstick
 
 CORPORA = {"MPI": ("mpi", SHIPPED_EMOTIONS), "RAVDESS": ("ravdess", None)}
+VIEWS = {"Plain": PLAIN, "And shape": PLAIN | SHAPE, "And spectrum": VIEW, "And its floor": VIEW | {"floor": 1}}
 
 
 def stock(manifest: Path, emotions: tuple[str, ...] | None) -> Scores:
@@ -32,26 +35,31 @@ def stock(manifest: Path, emotions: tuple[str, ...] | None) -> Scores:
     return score(truth, (named[:, None] == names).astype(float), speakers)
 
 
-def shipped_recipe() -> Scores:
-    clips = read_corpus(SHARED / "corpora" / "mpi", SHIPPED_EMOTIONS)
-    speakers, probabilities = np.array([clip.speaker for clip in clips]), np.empty((len(clips), len(SHIPPED_EMOTIONS)))
+def nested(clips: list[Clip]) -> list[float]:
+    """Kappa with each of `VIEWS`, and then with the one that each fold chooses on its own training speakers."""
+    clips = select(clips, TrainingSettings()).clips
+    model = load_model()
+    takes = model.recogniser.excerpts_of_all([clip.motion for clip in clips], model.codebook)
+    features = measure([excerpt for take in takes for excerpt in take], len(model.codebook.names))
+    owners = np.repeat(np.arange(len(clips)), [len(take) for take in takes])
+    labels = np.unique([clip.emotion for clip in clips], return_inverse=True)[1]
+    speakers = np.array([clip.speaker for clip in clips])[owners]
+    scores = np.zeros((len(VIEWS) + 1, len(clips), labels.max() + 1))
     for speaker in np.unique(speakers):
-        known = [clip for clip in clips if clip.speaker != speaker]
-        codebook = fit_codebook([clip.motion for clip in known])
-        recogniser = fit_shipped_recogniser(known, codebook)
-        takes = recogniser.excerpts_of_all([clip.motion for clip in clips if clip.speaker == speaker], codebook)
-        probabilities[speakers == speaker] = recogniser.probabilities(takes)
-    return score(np.array([SHIPPED_EMOTIONS.index(clip.emotion) for clip in clips]), probabilities, speakers)
+        out, inner = speakers == speaker, []
+        known, tested = ({name: table[side] for name, table in features.items()} for side in (~out, out))
+        bias = prior(labels[owners[~out]], owners[~out])
+        for own, view in zip(scores, VIEWS.values(), strict=False):
+            expert, held_out, _ = fit_expert(known, view, evidence(labels[owners[~out]]), speakers[~out], 0)
+            np.add.at(own, owners[out], expert.likeness(tested) @ expert.weights + bias)
+            inner.append(cohen_kappa_score(labels[owners[~out]], (held_out + bias).argmax(axis=1)))
+        scores[-1, owners[out]] = scores[np.argmax(inner), owners[out]]
+    return [cohen_kappa_score(labels, own.argmax(axis=1)) for own in scores]
 
 
-def abroad() -> Iterator[list[object]]:
-    """The shipped model's labels, as shares of the time, on corpora that its recogniser has not met."""
-    for folder, emotion in ("reactidle", "idle"), ("ravdess", "joy"), ("ravdess", "sadness"):
-        seconds = Counter()
-        for clip in read_corpus(SHARED / "corpora" / folder, [emotion]):
-            for span in analyze(clip.motion, movements=False).emotions:
-                seconds[span.label] += span.end - span.start
-        yield [f"{folder}, {emotion}", *(f"{seconds[k] / seconds.total():.0%}" for k in (UNCERTAIN, *SHIPPED_EMOTIONS))]
+def choices() -> Iterator[list[object]]:
+    for corpus, (folder, emotions) in CORPORA.items():
+        yield [corpus, *(f"{kappa:.2f}" for kappa in nested(read_corpus(SHARED / "corpora" / folder, emotions)))]
 
 
 def row(corpus: str, method: str, scores: Scores, calibrated: bool = True) -> list[object]:
@@ -71,8 +79,6 @@ def rows() -> Iterator[list[object]]:
             if result.baseline_scores:
                 yield row(corpus, f"`{method}`, speaker baseline", result.baseline_scores)
                 largest = result.largest_class
-        if emotions == SHIPPED_EMOTIONS:
-            yield row(corpus, "`default`, as shipped", shipped_recipe())
         yield row(corpus, "stock pipeline", stock(manifest, emotions), calibrated=False)
         yield row(corpus, "largest class", largest, calibrated=False)
 
@@ -80,7 +86,7 @@ def rows() -> Iterator[list[object]]:
 def main() -> None:
     header = "Corpus", "Method", "Scored", "Accuracy", "Macro-F1", "Kappa", "Calibration error", "Labelled (right)"
     table("Emotion recognition, leaving out one speaker at a time", header, rows())
-    table("The shipped model on other corpora", ["Motion", UNCERTAIN, *SHIPPED_EMOTIONS], abroad())
+    table("The default method's features, as kappa", ["Corpus", *VIEWS, "Chosen in each fold"], choices())
 
 
 if __name__ == "__main__":

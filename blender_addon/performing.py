@@ -15,9 +15,10 @@ from kineme_backend.synthesis.direction import Direction
 from .controls import KEYING, values_of
 from .models import model_identity, scene_model
 from .noting import follow_notes, relabel
+from .relabelling import described
 from .revising import direction_text
 from .scene.clock import to_frames
-from .scene.labels import Labels, clear_labels, keep_labels, show_labels, write_labels
+from .scene.labels import STORED_TIERS, Labels, clear_labels, keep_labels, show_labels, write_labels
 from .scene.layer import Layer, apply_motion, find_layer, is_untouched, own_layer, refresh_layer, still_tweaking
 from .scene.takes import add_take, current_take, delete_take, put_aside
 
@@ -52,8 +53,8 @@ def is_keyed_as(armature: bpy.types.Object, controls: Any) -> bool:
 
 def _labels(found: Analysis | Performance) -> Labels:
     if isinstance(found, Analysis):
-        return Labels(found.emotion, found.probabilities, found.emotions, found.kinemes, found.movements)
-    return Labels(None, {}, found.emotions, found.kinemes, found.gestures)
+        return Labels(found.emotion, found.probabilities, *(getattr(found, tier) for tier in STORED_TIERS))
+    return described(Labels(None, {}, found.emotions, found.kinemes, found.gestures), found.motion)
 
 
 def put_motion(

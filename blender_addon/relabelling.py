@@ -9,8 +9,9 @@ import numpy as np
 
 from kineme_backend.api.analysis import analyze
 from kineme_backend.core.arrays import Array
+from kineme_backend.emotion.description import describe
 from kineme_backend.model import Model
-from kineme_backend.motion import HeadMotion
+from kineme_backend.motion import HeadMotion, Source
 from kineme_backend.spans import Span
 from kineme_backend.synthesis.notes.kinds import GestureNote, Hold, Note, Pose, Redo, Scale
 
@@ -52,7 +53,14 @@ def relabelled(
             emotions = spliced(emotions, new, new[0].start, new[-1].end) if new else emotions
         if not analysed:
             movements = _gestures(movements, note, result, start, end, motion.times)
-    return Labels(None, {}, emotions, kinemes, movements)
+    named = Labels(None, {}, emotions, kinemes, movements)
+    return described(named, motion) if labels.energies else named
+
+
+def described(labels: Labels, motion: HeadMotion) -> Labels:
+    """With the motion's energy and posture."""
+    found = describe(motion)
+    return replace(labels, energies=found.energies, postures=found.postures)
 
 
 def _gestures(
@@ -79,15 +87,19 @@ def _found(motion: HeadMotion, start: float, end: float, model: Model, analysed:
     last = int(min(end + CONTEXT_S, motion.duration_s) * settings.rate_hz + 0.05)
     times = np.arange(first, last + 1) / settings.rate_hz
     excerpt = motion.between(times[0] - 1, times[-1] + 1).at(times)
-    return _analysis(excerpt.angles.tobytes(), first, model, analysed) if excerpt.has_angles else Labels()
+    return (
+        _analysis(excerpt.angles.tobytes(), first, model, analysed, motion.source.format)
+        if excerpt.has_angles
+        else Labels()
+    )
 
 
 @lru_cache(maxsize=256)
-def _analysis(angles: bytes, first: int, model: Model, analysed: bool) -> Labels:
+def _analysis(angles: bytes, first: int, model: Model, analysed: bool, format: str) -> Labels:
     """Kept, since an edit of one note leaves the motion at the others as it was."""
     rate_hz = model.codebook.settings.rate_hz
     motion = HeadMotion.at_rate(np.frombuffer(angles).reshape(-1, 3), rate_hz, first / rate_hz)
     if not analysed:
         return replace(Labels(), kinemes=model.codebook.encode(motion).spans())
-    found = analyze(motion, model, allow_short=True)
+    found = analyze(replace(motion, source=Source(format=format)), model, allow_short=True)
     return Labels(None, {}, found.emotions, found.kinemes, found.movements)

@@ -13,6 +13,7 @@ from .core.arrays import Array
 from .core.errors import KinemeError
 
 AXES = ("pitch", "yaw", "roll")
+CAMERA_FORMATS = ("video", "OpenFace", "py-feat", "Live Link Face")
 EXPRESSION_SHAPES = (
     "jawOpen", "mouthSmile", "mouthFrown", "mouthPress", "mouthStretch", "cheekSquint", "noseSneer", "browInnerUp",
     "browOuterUp", "browDown", "eyeWide", "eyeSquint",
@@ -107,6 +108,11 @@ class HeadMotion:
     def has_angles(self) -> bool:
         """False for a 2D track."""
         return isfinite(self.angles[0].sum()) or bool(np.isfinite(self.angles).all(axis=1).any())
+
+    @property
+    def from_camera(self) -> bool:
+        """Whether it is known to be tracked in a picture. Its zero is then only where the camera stood."""
+        return self.position is not None or self.source.format.startswith(CAMERA_FORMATS)
 
     @property
     def present(self) -> Array:

@@ -1,6 +1,6 @@
 """Labelled stretches of time: kinemes, emotions and movements alike."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -20,3 +20,8 @@ def span_at(spans: Sequence[Span], time: float) -> Span | None:
     """The span that holds `time`, among spans that are in order and do not overlap."""
     index = bisect_right(spans, time, key=lambda span: span.start) - 1
     return spans[index] if index >= 0 and time < spans[index].end else None
+
+
+def spans_between(spans: Sequence[Span], start: float, end: float) -> Sequence[Span]:
+    """Those that reach into this time, among spans that are in order and do not overlap."""
+    return spans[bisect_right(spans, start, key=lambda s: s.end) : bisect_left(spans, end, key=lambda s: s.start)]

@@ -1,20 +1,25 @@
-"""Fit the shipped model on the MPI and ReActIdle corpora: `python -m tools.default_model`."""
+"""Fit the shipped model on the MPI and ReActIdle corpora: `python -m tools.default_model`.
 
+With `--recogniser`, only that part is fitted again, on what the present file generates.
+"""
+
+from argparse import ArgumentParser
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from kineme_backend.api.training import fit_shipped_recogniser
 from kineme_backend.cli.terminal import reporting
 from kineme_backend.corpus import Clip
 from kineme_backend.formats import read_corpus
 from kineme_backend.kinemes.discovery import fit_codebook
 from kineme_backend.kinemes.settings import CodebookSettings
-from kineme_backend.model import DEFAULT_MODEL, Model
+from kineme_backend.model import DEFAULT_MODEL, Model, load_model
 from kineme_backend.synthesis.hmm import MotionHmm, MotionHmms
 from kineme_backend.synthesis.style import SPEEDS, STYLE
 from kineme_backend.synthesis.training.fitting import fit_generator
+
+from .shipped_recogniser import fit_shipped_recogniser, gather
 
 ROOT = Path(__file__).parents[1]
 CORPORA = ROOT.parent / "shared" / "corpora"
@@ -55,9 +60,13 @@ def fit_generating_parts(clips: list[Clip], seed: int = 0) -> Model:
 
 
 def main() -> None:
-    mpi = read_corpus(CORPORA / "mpi")
-    model = fit_generating_parts(mpi + read_corpus(CORPORA / "reactidle"))
-    model.with_parts(recogniser=fit_shipped_recogniser(mpi, model.codebook)).save(OUTPUT, force=True)
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--recogniser", action="store_true", help="keep the other parts as they are")
+    alone = parser.parse_args().recogniser
+    clips = read_corpus(CORPORA / "mpi") + read_corpus(CORPORA / "reactidle")
+    model = load_model(OUTPUT) if alone else fit_generating_parts(clips)
+    recogniser = fit_shipped_recogniser(clips, gather(clips, model), model.codebook)
+    model.with_parts(recogniser=recogniser).save(OUTPUT, force=True)
 
 
 if __name__ == "__main__":

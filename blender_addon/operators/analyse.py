@@ -1,5 +1,7 @@
 """Label a character's head motion, and turn the labels into markers."""
 
+from dataclasses import replace
+
 import bpy
 from bpy.props import EnumProperty
 
@@ -18,9 +20,13 @@ class Analyse(Sampled, bpy.types.Operator):
     def act(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
         from ..performing import label
         from ..scene.clock import to_frames
+        from ..scene.layer import find_layer
         from ..takes import as_recorded
 
         motion = as_recorded(self.take(context, armature), armature, context.scene, self.frame_start)
+        if self.source != "OWN" and (layer := find_layer(armature)) and not layer.muted:
+            # It says whether the take is from a camera.
+            motion = replace(motion, source=layer.original.source)
         first = to_frames(motion.times[0], context.scene, self.frame_start)
         labels = label(armature, context.scene, motion, first, on_layer=self.source != "OWN")
         emotion = labels.emotion or "too short for an emotion"

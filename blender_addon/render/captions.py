@@ -1,5 +1,6 @@
 """What is written on a take's picture: its title, and its labels or curves."""
 
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import blf
@@ -8,10 +9,12 @@ import gpu
 import numpy as np
 from mathutils import Matrix
 
+from kineme_backend.api.band import ENERGY
 from kineme_backend.api.rendering import Take
 from kineme_backend.core.arrays import Array
+from kineme_backend.emotion.captions import energy_at
 from kineme_backend.motion import AXES, HeadMotion
-from kineme_backend.spans import span_at
+from kineme_backend.spans import Span, span_at
 
 from .canvas import Canvas, start_gpu
 
@@ -19,8 +22,9 @@ FONT, SMALLEST_PX, LONGEST = 0, 9, 200
 FINER = 3
 """Text is drawn larger and shrunk, because Blender spaces small letters unevenly."""
 WHITE, GREY, INK = (255, 255, 255), (178, 196, 204), (14, 20, 28)
+METER, TRACK = (110, 214, 208), (74, 86, 96)
 AXIS_COLOURS = ((255, 138, 112), (126, 226, 168), (128, 190, 255))
-COLUMN_WIDTHS = {"kineme": 1.05, "movement": 0.5}
+COLUMN_WIDTHS = {"recognised emotion": 1.35, "movement": 0.55}
 CURVE_DEG = 8
 """The least that a plot shows on either side of its middle, so that small movements look small."""
 
@@ -79,16 +83,31 @@ def caption(picture: Array, take: Take, elapsed_s: float) -> None:
     if take.plot:
         _plot(picture[-height // 5 :], take.plot, time, max(SMALLEST_PX, round(0.7 * size)))
     elif take.labels:
-        small = max(SMALLEST_PX, round(0.62 * size))
-        band = picture[-min(height, round(1.4 * (size + small)) + margin) :]
-        _darken(band)
-        shares = np.cumsum([0, *(COLUMN_WIDTHS.get(heading, 1) for heading in take.labels)])
-        edges = (margin + shares / shares[-1] * (width - margin)).astype(int).tolist()
-        for (heading, spans), left, right in zip(take.labels.items(), edges, edges[1:], strict=False):
-            room = right - left - margin // 2
-            _write(band, _lettering(heading, small, room), left, margin // 2, GREY)
-            if span := span_at(spans, time):
-                _write(band, _lettering(span.label, size, room), left, margin // 2 + round(1.3 * small), WHITE)
+        _band(picture, take.labels, time, size, margin)
+
+
+def _band(picture: Array, labels: Mapping[str, Sequence[Span]], time: float, size: int, margin: int) -> None:
+    """A column for each heading, and below them a meter of the energy."""
+    height, width = picture.shape[:2]
+    small, columns = max(SMALLEST_PX, round(0.62 * size)), dict(labels)
+    metered = ENERGY in columns and all(ENERGY in span.extra for span in columns[ENERGY][:1])
+    energies, line = columns.pop(ENERGY) if metered else (), round(1.4 * small)
+    band = picture[-min(height, round(1.4 * (size + small)) + margin + metered * line) :]
+    _darken(band)
+    shares = np.cumsum([0, *(COLUMN_WIDTHS.get(heading, 1) for heading in columns)])
+    edges = (margin + shares / (shares[-1] or 1) * (width - margin)).astype(int).tolist()
+    for (heading, spans), left, right in zip(columns.items(), edges, edges[1:], strict=False):
+        room, span = right - left - margin // 2, span_at(spans, time)
+        heading = str(span.extra.get("heading", heading)) if span else heading
+        _write(band, _lettering(heading, small, room), left, margin // 2, GREY)
+        if span:
+            _write(band, _lettering(span.label, size, room), left, margin // 2 + round(1.3 * small), WHITE)
+    if metered:
+        row, name = band[-line - margin // 2 :][:line], _lettering(ENERGY, small, width // 3)
+        _write(row, name, margin, 0, GREY)
+        meter = row[line * 2 // 5 : line * 7 // 10, name.shape[1] + margin * 3 // 2 : width - margin]
+        meter[:] = TRACK
+        meter[:, : round((energy_at(energies, time) or 0) * meter.shape[1])] = METER
 
 
 def _plot(band: Array, motion: HeadMotion, time: float, size: int) -> None:

@@ -4,21 +4,28 @@ import json
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from math import inf
+from statistics import fmean
 
 import bpy
 
 from kineme_backend.core.arrays import Array
-from kineme_backend.spans import Span, span_at
+from kineme_backend.emotion.calibration import UNCERTAIN
+from kineme_backend.emotion.captions import each_second, in_words, lingering
+from kineme_backend.spans import Span, span_at, spans_between
 
 from .record import read, write
 from .strip import Layer, find_layer, newer_layer
 
 VERSION = 1
 TIERS = ("emotions", "kinemes", "movements")
+STORED_TIERS = (*TIERS, "energies", "postures")
+"""The last two are measured and not named, and labels of 0.1.0 lack them."""
 REMEMBERED = 16
+CONTEXT_S = 6
+"""Spans that are further away do not change which one is shown."""
 OVERLAPPING = 8
 """Directed gestures can overlap, but not by more than this many."""
 
@@ -32,10 +39,34 @@ class Labels:
     emotions: Sequence[Span] = ()
     kinemes: Sequence[Span] = ()
     movements: Sequence[Span] = ()
+    energies: Sequence[Span] = ()
+    postures: Sequence[Span] = ()
+
+    @cached_property
+    def energy(self) -> float:
+        """The mean of `energies`, of which there must be some."""
+        return fmean(float(span.extra["energy"]) for span in self.energies)
 
     def at(self, frame: float) -> dict[str, Span]:
         """The span of each tier that has one at this frame."""
         return {tier: span for tier in TIERS if (span := span_at(getattr(self, tier), frame))}
+
+    def around(self, frame: float, reach: float) -> "Labels":
+        """Only the spans within `reach` frames."""
+        near = {tier: spans_between(getattr(self, tier), frame - reach, frame + reach) for tier in STORED_TIERS}
+        return Labels(self.emotion, self.probabilities, **near)
+
+    def readable_at(self, frame: float, fps: float) -> dict[str, Span]:
+        """As `at`, with every stored tier, and with kinemes and movements that stay long enough to be read."""
+        near = self.around(frame, CONTEXT_S * fps)
+        near = replace(near, kinemes=each_second(near.kinemes, 0, fps), movements=lingering(near.movements, fps))
+        return {tier: span for tier in STORED_TIERS if (span := span_at(getattr(near, tier), frame))}
+
+    def words_at(self, frame: float, fps: float) -> list[str]:
+        """The emotion, or the energy and posture where that is uncertain, then the kineme and the movement."""
+        now = self.readable_at(frame, fps)
+        plain = in_words(now.get("energies"), now.get("postures"))
+        return [plain if now[tier].label == UNCERTAIN else now[tier].label for tier in TIERS if tier in now]
 
     def changed(self, change: Callable[[float], float]) -> "Labels":
         """With every start and end passed through `change`."""
@@ -43,7 +74,7 @@ class Labels:
         def moved(spans: Sequence[Span]) -> list[Span]:
             return [Span(change(s.start), change(s.end), s.label, s.confidence, s.extra) for s in spans]
 
-        return Labels(self.emotion, self.probabilities, *(moved(getattr(self, tier)) for tier in TIERS))
+        return Labels(self.emotion, self.probabilities, *(moved(getattr(self, tier)) for tier in STORED_TIERS))
 
 
 def spliced(spans: Sequence[Span], new: Sequence[Span], start: float, end: float) -> list[Span]:
@@ -72,7 +103,7 @@ def newer_data(armature: bpy.types.Object) -> str | None:
 def _text(labels: Labels, change: Callable[[float], float] = float) -> str:
     tiers = {
         tier: [[change(s.start), change(s.end), s.label, s.confidence, dict(s.extra)] for s in getattr(labels, tier)]
-        for tier in TIERS
+        for tier in STORED_TIERS
     }
     content = {"emotion": labels.emotion, "probabilities": dict(labels.probabilities), "tiers": tiers}
     return json.dumps(content, separators=(",", ":"), check_circular=False, default=lambda number: number.item())
@@ -137,9 +168,10 @@ def read_labels(armature: bpy.types.Object, *, muted: bool = False) -> Labels | 
 def _parse(text: str, offset: float, scale: float) -> Labels | None:
     try:
         content = json.loads(text)
+        stored = {"energies": (), "postures": ()} | content["tiers"]
         tiers = (
-            [Span(offset + scale * start, offset + scale * end, *rest) for start, end, *rest in content["tiers"][tier]]
-            for tier in TIERS
+            [Span(offset + scale * start, offset + scale * end, *rest) for start, end, *rest in stored[tier]]
+            for tier in STORED_TIERS
         )
         return Labels(content["emotion"], content["probabilities"], *tiers)
     except (ValueError, TypeError, KeyError):

@@ -86,6 +86,7 @@ def apply_motion(armature: Any, motion: HeadMotion, scene: Any, settings: LayerS
         "format": FORMAT,
         "version": kineme_version(),
         "source": PurePath(motion.source.name).name,
+        "camera": motion.from_camera,
         "times": np.ascontiguousarray(motion.times),
         "angles": motion.angles.ravel(),
     }

@@ -4,6 +4,7 @@ Format 1 had `format`, `source`, `times`, `angles`, `settings`, `first_frame`, `
 has no `checksum`, and adds these:
 
     version            the Kineme that made the motion
+    camera             whether the motion was tracked in a picture, and so has no true zero
     rate, keyed        the frame rate at which it was keyed, and the first and last frame that were
     target, look       the object to look at, and the turn of the head and of the gaze toward it on each frame
     faithful           whether the rig's constraints were found to pass the keys on as they are

@@ -36,6 +36,7 @@ def update_stamp(scene: bpy.types.Scene, *, blank: bool = False) -> None:
     """Set the note to the current frame's labels, a line for each character, after the animator's own note."""
     if KEY not in scene:
         return
+    from .clock import frame_rate
     from .labels import read_labels
 
     seen = [] if blank else [item for item in scene.objects if item.pose and not item.kineme.stand_in_for]
@@ -43,7 +44,7 @@ def update_stamp(scene: bpy.types.Scene, *, blank: bool = False) -> None:
     own = scene[KEY]
     lines = [own["stamp_note_text"]] if own["use_stamp"] and own["use_stamp_note"] else []
     for name, labels in labelled.items():
-        if spans := labels.at(scene.frame_current_final).values():
-            lines.append(f"{name}: " * (len(labelled) > 1) + "  |  ".join(span.label for span in spans))
+        if words := labels.words_at(scene.frame_current_final, frame_rate(scene)):
+            lines.append(f"{name}: " * (len(labelled) > 1) + "  |  ".join(words))
     if scene.render.stamp_note_text != (note := "\n".join(lines)):
         scene.render.stamp_note_text = note

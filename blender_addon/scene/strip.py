@@ -128,7 +128,9 @@ class Layer:
         """As it was applied, cleaned and on its own clock."""
         record = self.record
         times, angles = (np.array(memoryview(record[name])) for name in ("times", "angles"))
-        return HeadMotion(times, angles.reshape(-1, 3), source=Source(record["source"]))
+        return HeadMotion(
+            times, angles.reshape(-1, 3), source=Source(record["source"], "video" if record.get("camera") else "")
+        )
 
 
 def find_layer(armature: Any) -> Layer | None:

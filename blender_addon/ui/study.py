@@ -57,6 +57,8 @@ class KINEME_PT_analyse(CharacterPanel, bpy.types.Panel):
     bl_options = CLOSED
 
     def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
+        from kineme_backend.emotion.calibration import UNCERTAIN
+
         from ..scene.labels import read_labels
 
         layout, labels = self.layout, read_labels(armature)
@@ -64,8 +66,11 @@ class KINEME_PT_analyse(CharacterPanel, bpy.types.Panel):
         if labels and labels.emotion:
             column = layout.column(align=True)
             column.label(text=f"Whole take: {labels.emotion}")
-            for name, share in sorted(labels.probabilities.items(), key=lambda pair: -pair[1])[:BARS]:
+            ranked = sorted(labels.probabilities.items(), key=lambda pair: -pair[1])
+            for name, share in ranked[:BARS] if labels.emotion != UNCERTAIN else ():
                 column.progress(factor=share, text=f"{name} {share:.0%}")
+            if labels.energies:
+                layout.progress(factor=labels.energy, text=f"Energy {labels.energy:.2f}")
         elif labels:
             paragraph(layout, "No emotion has been recognised yet. That takes Analyse, and a few seconds of motion.")
         column = self.column(heading="Show Labels In", align=True)

@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+import numpy as np
+
 from ..cleaning import clean
 from ..core.arrays import Array
 from ..core.files import PathLike
+from ..core.signals import smooth
 from ..emotion.calibration import name_emotions
+from ..emotion.description import describe
 from ..emotion.excerpts import Excerpt
 from ..emotion.features import Features
 from ..emotion.recogniser import Recogniser
@@ -16,6 +20,9 @@ from ..model import Model, load_model
 from ..motion import HeadMotion
 from ..movement.detection import detect
 from ..spans import Span
+
+NEIGHBOURS = np.array([1.0, 2.0, 1.0])
+"""The weights with which an excerpt's scores are averaged with those on either side, for the labels over time."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,9 @@ class Analysis:
     kinemes: labelled with the kineme's name; `extra["kineme"]` is its number.
     emotions: labels over time; `extra` maps each emotion to its probability, and `confidence` is the greatest.
     sequence: the windows behind `kinemes`, with their histogram and reconstruction errors.
+    energy, posture: of the whole take, from 0 to 1 and in words. A take without a true zero has no posture.
+    energies: a span for about each second, with a word as its label and the number as `extra["energy"]`.
+    postures: in words over time. Without a true zero, they are measured from the take's median pose.
     """
 
     emotion: str | None = None
@@ -34,6 +44,10 @@ class Analysis:
     emotions: list[Span] = field(default_factory=list)
     movements: list[Span] = field(default_factory=list)
     sequence: KinemeSequence | None = field(default=None, repr=False, compare=False)
+    energy: float | None = None
+    posture: str | None = None
+    energies: list[Span] = field(default_factory=list)
+    postures: list[Span] = field(default_factory=list)
 
 
 def analyze(
@@ -43,21 +57,29 @@ def analyze(
     allow_short: bool = False,
     baseline: Features | None = None,
     movements: bool = True,
+    posture: bool | None = None,
 ) -> Analysis:
     """Label a take. One that is too short is refused or, with `allow_short`, lacks the labels that it cannot have.
 
     `baseline` comes from `speaker_baseline`. Without `movements`, nods and shakes are not looked for.
+    `posture` says whether the take's zero is a level head. By default it is, unless the take is from a camera.
     """
     model = load_model(model)
     motion.require_angles()
-    motion, recogniser = clean(motion), model.recogniser.given(baseline) if baseline else model.recogniser
+    true_zero = not motion.from_camera if posture is None else posture
+    motion, recogniser = clean(motion), model.recogniser
+    if baseline:
+        recogniser = recogniser.given(baseline)
+    elif not true_zero:
+        recogniser = recogniser.for_cameras() if posture is None else recogniser.without_posture()
     sequence = model.codebook.encode(motion)
     excerpts = recogniser.excerpts(motion, sequence)
     if not excerpts and not allow_short:
         raise recogniser.too_short(motion, model.codebook)
     found = detect(motion, model) if movements and len(sequence) else []
+    described = vars(describe(motion, true_zero))
     if not excerpts:
-        return Analysis(kinemes=sequence.spans(), movements=found, sequence=sequence)
+        return Analysis(kinemes=sequence.spans(), movements=found, sequence=sequence, **described)
     scores = recogniser.scores(excerpts)
     whole = recogniser.pooled(scores, excerpts)
     return Analysis(
@@ -67,6 +89,7 @@ def analyze(
         _over_time(scores, excerpts, recogniser),
         found,
         sequence,
+        **described,
     )
 
 
@@ -78,14 +101,13 @@ def speaker_baseline(motions: Sequence[HeadMotion], model: Model | PathLike | No
 
 
 def _over_time(scores: Array, excerpts: Sequence[Excerpt], recogniser: Recogniser) -> list[Span]:
-    """Neighbouring excerpts with the same label and the same best guess are one span."""
+    """Neighbouring excerpts with the same label are one span. Nothing is averaged across a gap."""
+    gaps = [index for index in range(1, len(excerpts)) if excerpts[index].start > excerpts[index - 1].end]
+    scores = np.concatenate([smooth(part, NEIGHBOURS) for part in np.split(scores, gaps)])
     labels = name_emotions(recogniser.calibration.probabilities(scores), recogniser.emotions)
-    verdicts = list(zip(labels, scores.argmax(axis=1), strict=True))
-    cuts = [
-        i for i in range(1, len(excerpts)) if verdicts[i] != verdicts[i - 1] or excerpts[i].start > excerpts[i - 1].end
-    ]
+    changes = [index for index in range(1, len(labels)) if labels[index] != labels[index - 1]]
     spans = []
-    for first, last in pairwise([0, *cuts, len(excerpts)]):
+    for first, last in pairwise([0, *sorted({*gaps, *changes}), len(excerpts)]):
         probabilities = recogniser.pooled(scores[first:last], excerpts[first:last]).tolist()
         named = dict(zip(recogniser.emotions, probabilities, strict=True))
         spans.append(Span(excerpts[first].start, excerpts[last - 1].end, labels[first], max(probabilities), named))

@@ -28,9 +28,13 @@ def as_record(path: PathLike, analysis: Analysis) -> dict[str, Any]:
         "path": str(path),
         "emotion": analysis.emotion,
         "probabilities": analysis.probabilities,
+        "energy": analysis.energy,
+        "posture": analysis.posture,
         "kinemes": [plain(span, **span.extra) for span in analysis.kinemes],
         "emotions": [plain(span, probabilities=span.extra) for span in analysis.emotions],
         "movements": [plain(span, **span.extra) for span in analysis.movements],
+        "energies": [plain(span, **span.extra) for span in analysis.energies],
+        "postures": [plain(span) for span in analysis.postures],
     }
 
 

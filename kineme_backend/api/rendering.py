@@ -11,7 +11,6 @@ import numpy as np
 from ..cleaning import clean
 from ..core.errors import KinemeError
 from ..core.files import PathLike
-from ..emotion.calibration import UNCERTAIN
 from ..formats.options import ReadOptions
 from ..media.writer import check_sound, written_path
 from ..model import Model, load_model
@@ -22,6 +21,7 @@ from ..retarget.settings import RigChoice
 from ..retarget.timing import smoothstep, usual_rate
 from ..spans import Span
 from .analysis import analyze
+from .band import band_labels
 from .render_settings import GALLERY_SIZE, MAX_SIDE, RenderSettings
 
 MAX_FRAMES = 1_000_000
@@ -137,16 +137,7 @@ def _take(source: Source, reading: ReadOptions | None, named: bool) -> Take:
     return replace(source, motion=clean(source.motion))
 
 
-def _with_best_guess(span: Span) -> Span:
-    if span.label != UNCERTAIN or not span.extra:
-        return span
-    return replace(span, label=f"{UNCERTAIN} ({max(span.extra, key=lambda emotion: float(span.extra[emotion]))}?)")
-
-
 def _labelled(take: Take, model: Model | PathLike | None) -> Take:
     if take.labels is not None:
         return take
-    found = analyze(take.motion, load_model(model), allow_short=True)
-    emotions = [_with_best_guess(span) for span in found.emotions]
-    labels = {"kineme": found.kinemes, "recognised emotion": emotions, "movement": found.movements}
-    return replace(take, labels={heading: spans for heading, spans in labels.items() if spans})
+    return replace(take, labels=band_labels(analyze(take.motion, load_model(model), allow_short=True)))

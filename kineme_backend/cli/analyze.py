@@ -20,17 +20,30 @@ def command(
     ] = None,
     format: Format = None,
     tier: Annotated[
-        list[str] | None, Option(metavar="kinemes|emotions|movements", help="Only these spans. Repeatable.")
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="Write these spans: kinemes, emotions, movements, energies or postures. Repeatable.  "
+            "[default: the first three]",
+        ),
     ] = None,
     model: ModelFile = None,
     baseline: Annotated[
         list[Path] | None,
         Option(metavar="PATH", help="Judge against this speaker's recordings: a file or folder. Repeatable."),
     ] = None,
+    posture: Annotated[
+        bool | None,
+        Option(
+            "--posture/--no-posture",
+            help="Whether the takes' zero is a level head.  [default: yes, but not for a take from a camera]",
+            show_default=False,
+        ),
+    ] = None,
     sequences: Annotated[Path | None, Option(help="Write a CSV of every window's kineme and error.")] = None,
     histograms: Annotated[Path | None, Option(help="Write a CSV of each take's shares of the kinemes.")] = None,
 ) -> None:
-    """Label takes with their emotion, kinemes and movements.
+    """Label takes with their emotion, energy, posture, kinemes and movements.
 
     Example: kineme analyze take.bvh -o labels.csv
     """
@@ -52,10 +65,13 @@ def command(
             raise KinemeError(f"{table}: give each table a name of its own that ends in .csv")
     # A model that cannot analyse is one error, not one for each file.
     loaded = load_model(model)
-    names, _ = loaded.codebook.names, loaded.recogniser
+    names, _ = (
+        loaded.codebook.names,
+        loaded.recogniser.without_posture() if posture is False and not own else loaded.recogniser,
+    )
     habits = speaker_baseline(read_motions(own, reading), loaded) if own else None
     printed: Any = "json" if print_json else None if output else "line" if len(paths) > 1 else "summary"
-    how = Labelling(model, reading, habits, tuple(tier or TIERS), printed, bool(tables))
+    how = Labelling(model, reading, habits, tuple(tier or TIERS), printed, bool(tables), posture)
     jobs = [Job(str(p), partial(label_file, p, o, how), (p, *shared), o) for p, o in zip(paths, outputs, strict=True)]
 
     found, failure = {}, None

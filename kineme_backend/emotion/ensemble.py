@@ -1,6 +1,6 @@
-"""The default recogniser: kernel regressions on three views of an excerpt, weighted by how they do on new speakers."""
+"""The default recogniser: a kernel regression on an excerpt's features. Models of 0.1.0 hold a sum of three."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated
@@ -28,9 +28,14 @@ def strangeness(likeness: Array) -> Array:
     return np.asarray(-np.log(likeness.max(axis=1) + 1e-300))
 
 
-def trust(strange: Array, usual: float) -> Array:
-    """(n, 1) factors that fade the scores of what is stranger than usual towards no opinion, but keep their order."""
-    return np.asarray(np.maximum((usual / np.maximum(strange, usual)) ** 4, 1e-6)[:, None])
+def trust(strange: Array) -> Array:
+    """Factors that fade the scores of what is this many times as strange as usual, but keep their order."""
+    return np.asarray(np.maximum(np.maximum(strange, 1) ** -4.0, 1e-6))
+
+
+def batches(excerpts: Sequence[Excerpt], kinemes: int) -> Iterator[Features]:
+    """The features of a few excerpts at a time, which bounds the memory."""
+    return (measure(excerpts[at : at + _BATCH], kinemes) for at in range(0, len(excerpts), _BATCH))
 
 
 def habits(features: Features) -> Features:
@@ -96,10 +101,10 @@ class Ensemble:
         return replace(self, experts=tuple(experts))
 
     def scores(self, excerpts: Sequence[Excerpt]) -> Array:
-        return np.concatenate([self._scores(excerpts[at : at + _BATCH]) for at in range(0, len(excerpts), _BATCH)])
+        return np.concatenate([self.judge(features) for features in batches(excerpts, self.kinemes)])
 
-    def _scores(self, excerpts: Sequence[Excerpt]) -> Array:
-        features = measure(excerpts, self.kinemes)
+    def judge(self, features: Features) -> Array:
         likenesses = [expert.likeness(features) for expert in self.experts]
         scores = self.bias + sum(alike @ e.weights for alike, e in zip(likenesses, self.experts, strict=True))
-        return np.asarray(scores * trust(np.mean([strangeness(alike) for alike in likenesses], axis=0), self.usual))
+        strange = np.mean([strangeness(alike) for alike in likenesses], axis=0)
+        return np.asarray(scores * trust(strange / self.usual)[:, None])

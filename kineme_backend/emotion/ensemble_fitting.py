@@ -1,28 +1,24 @@
-"""Fitting the default recogniser. The experts' weights and the calibration come from speakers that were held out."""
-
-from dataclasses import replace
+"""Fitting the default recogniser. Only its calibration depends on how it does on speakers that were held out."""
 
 import numpy as np
 
-from ..core.arrays import Array, softmax
+from ..core.arrays import Array
 from .calibration import Calibration
 from .ensemble import BASELINE_EXCERPTS, Ensemble, Expert, habits, kernel, strangeness, trust
 from .examples import Examples
 from .features import POSTURE, Features
 
-_DYNAMICS = {"bands": 1, "balance": 1, "bursts": 0.5, "skew": 0.5, "speed": 0.5, "coupling": 0.5}
-VIEWS: tuple[dict[str, float], ...] = (
-    {"power": 1, "floor": 1, "posture": 0.25},
-    _DYNAMICS,
-    _DYNAMICS | {"power": 1, "kinemes": 0.3, "reach": 0.3, "posture": 0.3, "aside": 0.2},
-)
-"""Each expert's groups of features, and the share of the distance between two excerpts that each group has."""
+PLAIN = {"posture": 0.4, "aside": 0.1, "reach": 0.2, "bands": 1, "speed": 1}
+SHAPE = {"balance": 0.5, "bursts": 0.25, "skew": 0.25, "coupling": 0.25}
+VIEW: dict[str, float] = PLAIN | SHAPE | {"power": 1}
+"""The groups of features, and the share of the distance between two excerpts that each has.
+
+The spectrum's floor is left out, because in a track it measures the tracker's noise.
+"""
 MAX_CENTRES = 300
 RIDGE = 1.0
-AGREEMENT = 1.0
-"""The penalty on differences between the experts' weights."""
 PRIOR_POWER = 0.5
-"""How far the emotions' shares of the corpus count. They are partly an accident of collection."""
+"""How far the emotions' shares of the clips count. They are partly an accident of collection."""
 FOLDS = 10
 TRUSTED = 0.9
 """The share of a new speaker's excerpts whose scores count in full."""
@@ -30,7 +26,7 @@ TRUSTED = 0.9
 
 def fit_for_strangers(features: Features, examples: Examples, posture: bool, seed: int) -> tuple[Ensemble, Calibration]:
     usable = {name: table for name, table in features.items() if posture or name not in POSTURE}
-    return _fit(usable, examples.labels, examples.folds(FOLDS), seed)
+    return _fit(usable, examples, seed)
 
 
 def fit_for_baselines(features: Features, examples: Examples, seed: int) -> tuple[Ensemble, Calibration] | None:
@@ -46,24 +42,30 @@ def fit_for_baselines(features: Features, examples: Examples, seed: int) -> tupl
     if len(set(examples.speakers[known])) < 2 or set(examples.labels[known]) != set(examples.labels):
         return None
     relative, examples = {name: table[known] for name, table in relative.items()}, examples[known]
-    return _fit(relative, examples.labels, examples.folds(FOLDS), seed)
+    return _fit(relative, examples, seed)
 
 
-def _fit(features: Features, labels: Array, folds: Array, seed: int) -> tuple[Ensemble, Calibration]:
+def _fit(features: Features, examples: Examples, seed: int) -> tuple[Ensemble, Calibration]:
+    labels = examples.labels
+    expert, scores, strange = fit_expert(features, VIEW, evidence(labels), examples.folds(FOLDS), seed)
+    usual, bias = max(float(np.quantile(strange, TRUSTED)), 0.01), prior(labels, examples.clips)
+    calibration = Calibration.fit((scores + bias) * trust(strange / usual)[:, None], labels)
+    return Ensemble(features["kinemes"].shape[1], (expert,), bias, usual), calibration
+
+
+def prior(labels: Array, clips: Array) -> Array:
+    """(emotions,) what each one's share of the clips adds to its score."""
+    counts = np.log([len(set(clips[labels == label])) for label in range(labels.max() + 1)])
+    return np.asarray(PRIOR_POWER * (counts - counts.mean()))
+
+
+def evidence(labels: Array) -> Array:
+    """(n, emotions) targets whose regression is, to first order, the log of the evidence for each emotion."""
     truth = np.eye(labels.max() + 1)[labels]
-    shares = truth.mean(axis=0)
-    # To first order, the regression of these targets is the log of the evidence for each emotion.
-    targets = truth / shares - 1
-    experts, scores, strange = zip(*(_fit_expert(features, view, targets, folds, seed) for view in VIEWS), strict=True)
-    usual = max(float(np.quantile(np.mean(strange, axis=0), TRUSTED)), 0.01)
-    weights = _weigh(np.array(scores), truth, np.log(shares))
-    bias = PRIOR_POWER * np.log(shares)
-    held_out = (np.tensordot(weights, scores, 1) + bias) * trust(np.mean(strange, axis=0), usual)
-    experts = tuple(replace(e, weights=e.weights * weight) for e, weight in zip(experts, weights, strict=True))
-    return Ensemble(features["kinemes"].shape[1], experts, bias, usual), Calibration.fit(held_out, labels)
+    return np.asarray(truth / truth.mean(axis=0) - 1)
 
 
-def _fit_expert(
+def fit_expert(
     features: Features, view: dict[str, float], targets: Array, folds: Array, seed: int
 ) -> tuple[Expert, Array, Array]:
     """Kernel ridge regression through a limited number of centres, with each row's held-out scores and strangeness."""
@@ -98,16 +100,3 @@ def _centres(rows: Array, seed: int) -> Array:
     return np.asarray(
         KMeans(MAX_CENTRES, init="random", n_init=1, max_iter=10, random_state=seed).fit(distinct).cluster_centers_
     )
-
-
-def _weigh(held_out: Array, truth: Array, bias: Array) -> Array:
-    """The experts' positive weights that give the held-out emotions the greatest likelihood."""
-    from scipy.optimize import minimize
-
-    def loss(weights: Array) -> tuple[float, Array]:
-        probabilities = softmax(np.tensordot(weights, held_out, 1) + bias)
-        spread = weights - weights.mean()
-        value = -np.log(probabilities[truth > 0] + 1e-300).sum() + AGREEMENT * spread @ spread
-        return value, np.tensordot(held_out, probabilities - truth, 2) + 2 * AGREEMENT * spread
-
-    return np.asarray(minimize(loss, np.full(len(held_out), 0.5), jac=True, bounds=[(0.01, 10)] * len(held_out)).x)

@@ -1,7 +1,7 @@
 """A fitted recogniser of any method: from excerpts of motion to calibrated probabilities, with numpy alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 import numpy as np
@@ -17,12 +17,13 @@ from .baselines import RawHmms, RawSvm
 from .calibration import Calibration
 from .ensemble import BASELINE_EXCERPTS, Ensemble, habits
 from .excerpts import RATE_HZ, SHORTEST_S, Excerpt, cut_excerpts
-from .features import Features, measure
+from .features import POSTURE, Features, measure
 from .kineme_hmms import KinemeHmms
 from .lstm import Lstm
+from .screening import Screened
 from .settings import SERIES_LIMITS_S
 
-Classifier = Ensemble | KinemeHmms | Lstm | RawSvm | RawHmms
+Classifier = Ensemble | Screened | KinemeHmms | Lstm | RawSvm | RawHmms
 
 
 @stored("Recogniser")
@@ -83,7 +84,25 @@ class Recogniser:
     def given(self, baseline: Features) -> "Recogniser":
         """The recogniser for the speaker who has this baseline."""
         ensemble, calibration = self._relative()
+        if isinstance(self.classifier, Screened):
+            own = replace(self.classifier.without_posture(), subtle=ensemble.less(baseline), calibration=calibration)
+            return replace(self, classifier=own, relative=None)
         return Recogniser(self.emotions, self.series_s, ensemble.less(baseline), calibration)
+
+    def without_posture(self) -> "Recogniser":
+        """The recogniser for takes whose zero means nothing."""
+        classifier = self.classifier
+        if isinstance(classifier, Screened):
+            return replace(self, classifier=classifier.without_posture())
+        if classifier and not (
+            isinstance(classifier, Ensemble) and all(set(POSTURE).isdisjoint(e.groups) for e in classifier.experts)
+        ):
+            raise KinemeError("this model cannot leave out posture: train one with the default method and --no-posture")
+        return self
+
+    def for_cameras(self) -> "Recogniser":
+        """A model that a user trained judges a camera's take as it judged its corpus, which may be of such takes."""
+        return self.without_posture() if isinstance(self.classifier, Screened) else self
 
     def _relative(self) -> tuple[Ensemble, Calibration]:
         if self.relative is None:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from kineme_backend.api.analysis import analyze, speaker_baseline
+from kineme_backend.api.band import band_labels
 from kineme_backend.api.training import train
 from kineme_backend.core.errors import KinemeError
 from kineme_backend.corpus import Clip
@@ -55,11 +56,30 @@ def test_the_shipped_model_has_no_opinion_of_a_still_head(jitter):
     )
 
 
-def test_the_shipped_model_does_not_mind_where_zero_is(shared):
+def test_without_posture_the_shipped_model_does_not_mind_where_zero_is(shared):
     for clip in read_corpus(shared / "corpora" / "mpi", ["neutral"])[:3]:
         moved = replace(clip.motion, angles=clip.motion.angles + np.array([25, -40, 350]))
-        assert analyze(moved).probabilities == pytest.approx(analyze(clip.motion).probabilities, abs=1e-4)
-        assert max(analyze(moved).probabilities.values()) > 0.26
+        before, after = (analyze(motion, posture=False).probabilities for motion in (clip.motion, moved))
+        assert after == pytest.approx(before, abs=1e-4)
+        assert max(after.values()) > 0.26
+
+
+def test_a_model_that_learned_from_posture_keeps_it_for_a_camera_and_cannot_be_asked_to_leave_it(trained):
+    take = act("joy")
+    assert (
+        analyze(replace(take, position=take.angles[:, :2]), trained).probabilities
+        == analyze(take, trained).probabilities
+    )
+    with pytest.raises(KinemeError, match="cannot leave out posture"):
+        analyze(take, trained, posture=False)
+    blind = trained.with_parts(recogniser=fit_recogniser(corpus(), trained.codebook, small(posture=False)))
+    assert analyze(take, blind, posture=False).probabilities == analyze(take, blind).probabilities
+
+
+def test_the_band_has_plain_words_and_no_guess_where_the_emotion_is_uncertain():
+    labels = band_labels(analyze(HeadMotion.at_rate(np.tile([-20, 0, 0], (300, 1)), 30)))
+    assert {span.label for span in labels["recognised emotion"]} == {"still, head lowered"}
+    assert {span.extra["energy"] for span in labels["energy"]} == {0}
 
 
 def test_a_baseline_needs_enough_motion_and_undoes_another_zero(trained):

@@ -12,7 +12,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from kineme_backend.core.errors import KinemeError
 from kineme_backend.emotion.baselines import RawHmms
-from kineme_backend.emotion.ensemble_fitting import RIDGE, _fit_expert
+from kineme_backend.emotion.ensemble_fitting import RIDGE, fit_expert
 from kineme_backend.emotion.estimator import EmotionClassifier
 from kineme_backend.emotion.excerpts import Excerpt
 from kineme_backend.emotion.fitting import fit_recogniser
@@ -80,7 +80,7 @@ def test_raw_hmm_likelihoods_are_hmmlearns():
 def test_an_expert_is_kernel_ridge_regression():
     rng = seeded(0)
     features, targets = {"a": rng.normal(size=(40, 6))}, rng.normal(size=(40, 2))
-    expert = _fit_expert(features, {"a": 1}, targets, np.arange(40) % 2, 0)[0]
+    expert = fit_expert(features, {"a": 1}, targets, np.arange(40) % 2, 0)[0]
     rows = (features["a"] - expert.mean) * expert.scale
     expected = KernelRidge(alpha=RIDGE, kernel="rbf", gamma=0.5).fit(rows, targets).predict(rows)
     np.testing.assert_allclose(expert.likeness(features) @ expert.weights, expected, atol=5e-3)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import bpy
 import numpy as np
 import pytest
@@ -6,7 +8,7 @@ from kineme_blender.scene.layer import find_layer
 from PIL import Image
 
 from kineme_backend.api.analysis import analyze
-from kineme_backend.formats import read_motion
+from kineme_backend.formats import read_motion, write_motion
 from tests.blender_addon.overrides import overridden
 from tests.blender_addon.scene.rigs import turn_bone
 from tests.blender_addon.watching import nodding_file
@@ -30,6 +32,17 @@ def test_the_labels_are_those_of_the_file_on_the_scene_s_frames(hero, take):
     assert labels.probabilities == pytest.approx(wanted.probabilities)
     assert [span.label for span in labels.kinemes] == [span.label for span in wanted.kinemes]
     assert [labels.at(11 + 24 * seconds)["movements"].label for seconds in (1.4, 4.5)] == ["nod", "shake"]
+
+
+def test_a_cameras_take_stays_without_posture_and_its_energy_follows_notes(ops, hero, tmp_path):
+    motion = read_motion(nodding_file(tmp_path / "take.csv"))
+    write_motion(replace(motion, position=motion.angles[:, :2]), tmp_path / "track.csv")
+    ops.import_motion(filepath=str(tmp_path / "track.csv"), analyze=False)
+    ops.analyze()
+    before = read_labels(hero)
+    ops.add_note(label="scale 2", frame_start=1, frame_end=140)
+    assert {span.label for span in (*before.postures, *read_labels(hero).postures)} == {"usual pose"}
+    assert read_labels(hero).energy > 1.2 * before.energy
 
 
 def test_hand_set_keys_are_labelled_but_a_still_head_is_refused(ops, hero):
