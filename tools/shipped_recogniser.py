@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -54,7 +54,7 @@ class Material(NamedTuple):
 
 def _varied(direction: Direction, voices: Sequence[Path], rng: np.random.Generator) -> Direction:
     """Each control leaves its default in some of the takes."""
-    changes = {
+    changes: dict[str, tuple[float, Any]] = {
         "seconds": (0.7, rng.uniform(2.5, 8)),
         "intensity": (0.25, rng.uniform(1.6, 3)),
         "fps": (0.4, float(rng.choice([24, 25, 60]))),
