@@ -14,7 +14,17 @@ from . import plots
 from .markup import document, figure, paragraph, table
 from .recognition import Result
 from .regression import Regression
-from .report import Sweeps, Table, emotion_table, overall_table, preamble, regression_table, speaker_table, sweep_table
+from .report import (
+    Sweeps,
+    Table,
+    emotion_table,
+    overall_table,
+    preamble,
+    regression_table,
+    speaker_table,
+    sweep_table,
+    verdict,
+)
 from .states import States, state_table, states_over_time
 
 
@@ -26,7 +36,7 @@ def as_html(result: Result, sweeps: Sweeps) -> str:
     codebook = fit_codebook(motions, result.settings.codebook)
     use, transitions = count_kinemes(codebook.encode_all(motions), chosen.labels)
     parts = [
-        *map(paragraph, preamble(result)),
+        *_opening(result),
         table(overall_table(result)),
         table(emotion_table(result)),
         "<h2>Confusion and calibration</h2>",
@@ -87,9 +97,14 @@ def count_kinemes(sequences: Sequence[KinemeSequence], labels: Array) -> tuple[A
 
 def _regression_page(result: Regression) -> str:
     picture = plots.svg(plots.estimates, result.truth, result.estimates, result.settings.task)
-    parts = [*map(paragraph, preamble(result)), table(regression_table(result))]
+    parts = [*_opening(result), table(regression_table(result))]
     parts.append(figure(picture, "Each recording's score, and its estimate by a fold that did not learn from it."))
     return document(f"{result.settings.task.capitalize()} from head motion", [*parts, *_dropped(result.chosen)])
+
+
+def _opening(result: Result) -> list[str]:
+    stressed = verdict(result)
+    return [paragraph(line, "lead" if line in stressed else "") for line in preamble(result)]
 
 
 def _dropped(chosen: Selection) -> list[str]:
