@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .api.applying import apply as apply
     from .api.conversation import Actor as Actor, stage_conversation as stage_conversation
     from .api.generation import generate as generate, generate_many as generate_many, perform as perform
+    from .api.prediction import predict as predict
     from .api.render_settings import RenderSettings as RenderSettings
     from .api.rendering import Take as Take, render as render, render_gallery as render_gallery
     from .api.revision import read_notes as read_notes, redo as redo, revise as revise, write_notes as write_notes
@@ -41,6 +42,8 @@ if TYPE_CHECKING:
     from .parallel.pool import Pool as Pool
     from .retarget.settings import LayerSettings as LayerSettings, Look as Look, RigChoice as RigChoice
     from .spans import Span as Span
+    from .study.running import run_study as run_study
+    from .study.settings import StudySettings as StudySettings
     from .synthesis.conversation import converse as converse
     from .synthesis.direction import (
         Cue as Cue,

@@ -1,6 +1,6 @@
 """Labelled stretches of time: kinemes, emotions and movements alike."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -29,3 +29,8 @@ def cropped(spans: Sequence[Span], start: float, end: float) -> list[Span]:
         s if start <= s.start and s.end <= end else replace(s, start=max(s.start, start), end=min(s.end, end))
         for s in inside
     ]
+
+
+def spans_between(spans: Sequence[Span], start: float, end: float) -> Sequence[Span]:
+    """Those that reach into this time, among spans that are in order and do not overlap."""
+    return spans[bisect_right(spans, start, key=lambda s: s.end) : bisect_left(spans, end, key=lambda s: s.start)]

@@ -4,6 +4,7 @@ Format 1 had `format`, `source`, `times`, `angles`, `settings`, `first_frame`, `
 has no `checksum`, and adds these:
 
     version            the Kineme that made the motion
+    camera             whether the motion was tracked in a picture, and so has no true zero
     rate, keyed        the frame rate at which it was keyed, and the first and last frame that were
     channels           the motion's eyes, blinks, chest and expression, where it has them
     loop               present if it was generated as a loop
@@ -76,6 +77,7 @@ def write(record: Any, **values: Any) -> None:
 
 def write_motion(record: Any, motion: HeadMotion) -> None:
     record["times"], record["angles"] = np.ascontiguousarray(motion.times), motion.angles.ravel()
+    record["camera"] = motion.from_camera
     further = {name: getattr(motion, name) for name in ("eyes", "blink", "chest", "expression")}
     write(record, channels={name: values for name, values in further.items() if values is not None} or None)
 

@@ -166,7 +166,10 @@ class Layer:
         record = self.record
         times, angles = (np.array(memoryview(record[name])) for name in ("times", "angles"))
         return HeadMotion(
-            times, angles.reshape(-1, 3), source=Source(record["source"]), **read(record, "channels") or {}
+            times,
+            angles.reshape(-1, 3),
+            source=Source(record["source"], "video" if record.get("camera") else ""),
+            **read(record, "channels") or {},
         )
 
 

@@ -12,7 +12,7 @@ from ..core.files import PathLike
 from ..core.options import Option, Settings, options_of
 from ..core.shipped import CHARACTER_FILES
 from ..formats.annotations import SPAN_SUFFIXES
-from ..formats.manifest import locate
+from ..formats.listing import locate
 from ..formats.options import ReadOptions
 from ..formats.tables.cells import lone_number
 from ..formats.tables.rows import open_text
