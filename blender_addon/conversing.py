@@ -17,8 +17,8 @@ from .scene.cast import different_seeds, looks_follow_lines
 from .scene.changes import Change, all_or_nothing
 from .scene.clock import to_frames
 from .scene.facing import turned_toward
-from .scene.layer import obstacle
 from .scene.markers import addressed_markers
+from .scene.obstacles import obstacle
 from .scene.sound import (
     all_strips,
     channel_of,

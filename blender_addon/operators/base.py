@@ -181,7 +181,7 @@ class KeyingOperator(Keying, CharacterOperator):
 
     @classmethod
     def refusal(cls, armature: bpy.types.Object) -> str | None:
-        from ..scene.layer import obstacle
+        from ..scene.obstacles import obstacle
 
         return obstacle(armature)
 

@@ -200,7 +200,7 @@ class RemoveLayer(OnLayer, bpy.types.Operator):
 
     @classmethod
     def refusal(cls, armature: bpy.types.Object) -> str | None:
-        from ..scene.layer import protection
+        from ..scene.obstacles import protection
 
         return super().refusal(armature) or protection(armature)
 

@@ -23,7 +23,7 @@ class OnNotes(OnLayer):
 
     @classmethod
     def refusal(cls, armature: bpy.types.Object) -> str | None:
-        from ..scene.layer import obstacle
+        from ..scene.obstacles import obstacle
 
         return super().refusal(armature) or obstacle(armature)
 

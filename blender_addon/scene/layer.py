@@ -19,7 +19,7 @@ from kineme_backend.spans import Span
 from kineme_backend.storage.plain import to_plain
 
 from . import curves, stack
-from .armature import copy_chain, held_by, neck_chain, rotation_path
+from .armature import copy_chain, rotation_path
 from .clock import frame_rate, to_frames
 from .evaluation import live_tracks
 from .face import location_path
@@ -27,49 +27,11 @@ from .format_1 import forget_keys, upgrade_layer
 from .key_writing import all_polish, same_values, stored_keys, write_all, write_changes
 from .keying import Keyer
 from .moved import Moved
+from .obstacles import obstacle, protection
 from .record import FORMAT, kineme_version, read, write, write_keyed, write_motion
 from .shapes import discard_unused, key_shapes, revise_shapes, show_shapes
 from .stack import NAME
-from .strip import Layer, find_layer, keep_edited, newer_layer
-
-
-def protection(armature: Any) -> str | None:
-    """Why the layer may be neither replaced nor removed."""
-    layer = find_layer(armature)
-    ours = [layer.track, *(track for track, _ in stack.marked(armature, stack.HELD))] if layer else []
-    if locked := [track for track in ours if track.lock]:
-        return f"the NLA track {locked[0].name!r} of {armature.name} is locked; unlock it first"
-    return newer_layer(armature)
-
-
-def obstacle(armature: Any) -> str | None:
-    """Why a layer could not be keyed on this armature now, or would not show."""
-    data, layer = armature.animation_data, find_layer(armature)
-    if armature.library:
-        return f"{armature.name} is linked from another file; make a library override of it"
-    if reason := protection(armature):
-        return reason
-    if armature.mode == "EDIT":
-        return f"{armature.name} is in Edit Mode; leave that first"
-    tracks = [track for track in (data.nla_tracks if data else ()) if not (layer and track == layer.track)]
-    if solo := [track for track in tracks if track.is_solo]:
-        return f"the NLA track {solo[0].name!r} of {armature.name} plays solo; turn its star off"
-    if data and not data.use_nla and any(track.strips and not track.mute for track in tracks):
-        return f"the NLA of {armature.name} is turned off; turn it on, or mute its tracks"
-    try:
-        chain = neck_chain(armature)
-    except KinemeError as error:
-        return str(error)
-    head = armature.pose.bones[chain.head]
-    if (
-        "DEF-spine" in armature.pose.bones
-        and chain.family == "Rigify"
-        and not any(b.constraints for b in armature.pose.bones)
-    ):
-        return f"{armature.name} is an exported Rigify rig, whose controls move nothing; use its .blend"
-    if holder := held_by(head):
-        return f"the bone {head.name!r} of {armature.name} is held by {holder}; turn that off, or choose another head"
-    return None
+from .strip import Layer, find_layer, keep_edited
 
 
 def check_layer(armature: Any, motion: HeadMotion, scene: Any, settings: LayerSettings) -> Keyer:

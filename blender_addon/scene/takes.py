@@ -11,7 +11,8 @@ from kineme_backend.core.errors import KinemeError
 from . import curves, stack
 from .format_1 import OLD_VERSION
 from .labels import clear_labels, keep_labels, read_labels
-from .layer import Layer, find_layer, follow_layer, obstacle, own_layer, play_action, protection, remove_layer
+from .layer import Layer, find_layer, follow_layer, own_layer, play_action, remove_layer
+from .obstacles import obstacle, protection
 from .record import FORMAT, read, write, write_motion
 from .shapes import discard_unused
 

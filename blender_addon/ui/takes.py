@@ -35,7 +35,7 @@ class KINEME_PT_takes(WithTakes, bpy.types.Panel):
     bl_label = "Takes"
 
     def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
-        from ..scene.layer import obstacle
+        from ..scene.obstacles import obstacle
 
         row = self.layout.row()
         listed = row.column()
@@ -116,7 +116,7 @@ class KINEME_PT_notes(WithTakes, bpy.types.Panel):
     bl_label = "Notes"
 
     def fill(self, context: bpy.types.Context, armature: bpy.types.Object) -> None:
-        from ..scene.layer import obstacle
+        from ..scene.obstacles import obstacle
 
         if not (take := armature.kineme.take):
             paragraph(self.layout, "Choose a take to give notes on it.")
