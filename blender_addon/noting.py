@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from kineme_backend.api.accompanying import rounds_of
 from kineme_backend.core import rotations as quat
 from kineme_backend.core.arrays import Array
 from kineme_backend.core.errors import KinemeError
@@ -94,10 +95,11 @@ def follow_notes(armature: bpy.types.Object, scene: bpy.types.Scene, required: I
     zero_s = layer.record["times"][0]
     marks = [note for note, _ in revised.applied if isinstance(note, Pose | Hit)]
     exact_s = [time - zero_s for note in marks for time in (note.start, note.end)]
+    rounds = rounds_of(layer.original, [(result["rows"], result["angles"]) for _, result in revised.applied])
     redone = [result["emotions"] for note, result in revised.applied if isinstance(note, Redo) and note.emotion]
     emotions = [Span(*span) for spans in redone for span in json.loads(spans)]
     with still_tweaking(armature):
-        layer = revise_layer(armature, scene, revised.angles, exact_s, emotions)
+        layer = revise_layer(armature, scene, rounds, exact_s, emotions)
     write(layer.record, results=revised.results or None)
     for place, item in enumerate(take.notes):
         item.problem = revised.problems.get(place, "")

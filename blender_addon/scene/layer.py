@@ -89,7 +89,7 @@ def refresh_layer(
     record, (old, polished) = layer.record, stored_keys(layer.action, layer.record)
     polished, solver = all_polish(layer.action, old, polished) if keep_edits else {}, keyer.solver(layer.strip)
     allowed, look = keyer.allowed(record.get("exact", ()), polished), solver.look(keyer.seconds)
-    plain, noted = keyer.turns(look), keyer.turns(look, layer.revised) if "revised" in record else None
+    plain, noted = keyer.turns(look), keyer.turns(look, layer.rounds) if "revised" in record else None
     parts = keyer.solve(solver, plain, noted, allowed)
     origin, growth = record["first_frame"], keyer.rate_hz / record["rate"]
 
@@ -110,7 +110,7 @@ def refresh_layer(
 def revise_layer(
     armature: Any, scene: Any, angles: Array, exact_s: Sequence[float] = (), emotions: Sequence[Span] = ()
 ) -> Layer:
-    """Play other (n, 3) degrees for the motion's samples, by keying only the frames that they change.
+    """Play other (n, 3) degrees for the motion's samples, or rounds of them, by keying only the frames they change.
 
     Simplified keys meet them exactly at `exact_s`, and the face shows `emotions`. Both count from the first sample.
     """
@@ -126,8 +126,9 @@ def revise_layer(
     layer = _place(armature, scene, keyer.groups, layer.action)
     record, original = layer.record, keyer.moved.motion
     look, allowed = read(record, "look"), keyer.allowed(exact_s, polished)
-    noted = not np.array_equal(angles, original.angles, equal_nan=True)
-    plain, before, after = (keyer.turns(look, revised) for revised in (None, layer.revised, angles if noted else None))
+    rounds = np.reshape(angles, (-1, len(original), 3))
+    noted = not np.array_equal(rounds[-1], original.angles, equal_nan=True)
+    plain, before, after = (keyer.turns(look, revised) for revised in (None, layer.rounds, rounds if noted else None))
     parts = keyer.revise(layer.strip, old, plain, before, after, allowed)
     write_keyed(record, parts, write_changes(layer.action, old, parts, polished, allowed))
     spans = json.dumps([(span.start, span.end, span.label) for span in emotions])
@@ -137,7 +138,12 @@ def revise_layer(
         write(record, emotions=spans)
         key_shapes(armature, layer.action, keyer.blinks(after) | layer.keyer(scene).expressions(), parts[0].first)
     follow_layer(armature)
-    write(record, revised=angles if noted else None, exact=[*map(float, exact_s)] or None)
+    write(
+        record,
+        revised=rounds[-1] if noted else None,
+        rounds=rounds[:-1] if noted and len(rounds) > 1 else None,
+        exact=[*map(float, exact_s)] or None,
+    )
     armature.update_tag(refresh={"OBJECT", "TIME"})
     return layer
 

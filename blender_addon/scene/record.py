@@ -14,6 +14,7 @@ has no `checksum`, and adds these:
     faithful           whether the rig's constraints were found to pass the keys on as they are
     parts, polish      the keys that Kineme set, and the animator's edits of them
     revised, exact     the angles after the notes, and the times at which a note must be met exactly
+    rounds             the angles on the way there, where notes lie near each other
     emotions           those that redo notes name, for the expression
     results            what each note did
     take, labels       which of the character's takes this is, and its labels before the latest notes

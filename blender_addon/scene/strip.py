@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from kineme_backend.api.accompanying import following
+from kineme_backend.api.accompanying import following_rounds
 from kineme_backend.core.arrays import Array
 from kineme_backend.core.errors import KinemeError
 from kineme_backend.motion import HeadMotion, Source
@@ -142,6 +142,12 @@ class Layer:
         return read(self.record, "revised")  # type: ignore[no-any-return]
 
     @property
+    def rounds(self) -> Array | None:
+        """Those angles as the last of the backend's `rounds_of`."""
+        earlier, last = read(self.record, "rounds"), self.revised
+        return None if last is None else last[None] if earlier is None else np.r_[earlier, last[None]]
+
+    @property
     def head(self) -> HeadMotion:
         """The angles alone, after the notes."""
         original, angles = self.original, self.revised
@@ -150,7 +156,11 @@ class Layer:
     @property
     def motion(self) -> HeadMotion:
         """After the notes."""
-        return self.original if (angles := self.revised) is None else following(self.original, angles)
+        return (
+            self.original
+            if (rounds := self.rounds) is None
+            else following_rounds(self.original, rounds, loop="loop" in self.record)
+        )
 
     @property
     def acted(self) -> HeadMotion:

@@ -79,7 +79,7 @@ def _merge_notes(layer: Layer) -> None:
     write_motion(record, layer.motion)
     for part in parts.values():
         part |= {"plain": part.pop("solved", part["plain"]), "plain_keys": part.get("keys")}
-    write(record, parts=parts, revised=None, results=None, labels=None)
+    write(record, parts=parts, revised=None, rounds=None, results=None, labels=None)
 
 
 def put_aside(armature: Any, scene: Any) -> None:

@@ -1,5 +1,6 @@
 """Eyes and a chest for any take, and keeping them in step with a head that is changed."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +22,7 @@ from ..synthesis.ticks import Ticks, closed, count, widened
 
 NEAR_S = 3.0
 """What a change to the head means for the eyes and the chest is judged from the take within this time."""
+BRIEF_S = 1.3
 JOINED_S, EASE_S = 0.5, 0.3
 """Changes that are this close count as one, and the chest's change fades in and out over this time."""
 
@@ -99,6 +101,32 @@ def following(
     for name, values in channels.items():
         values[rows] = getattr(new, name)
     return replace(revised, **channels)
+
+
+def rounds_of(motion: HeadMotion, changes: Sequence[tuple[Array, Array]]) -> Array:
+    """(rounds, n, 3) angles on the way through some changes, each of which is its rows and their new angles.
+
+    `following` each round in turn keeps a note from altering what the eyes and the chest made of an earlier one nearby.
+    Changes that are far apart share a round, and so do brief ones such as accents, which do not reach that far.
+    """
+    changes = [(rows, angles) for rows, angles in changes if len(rows)]
+    starts, ends = (np.array([edge(motion.times[rows]) for rows, _ in changes]) for edge in (np.min, np.max))
+    brief, numbers = ends - starts < BRIEF_S, np.zeros(len(changes), int)
+    for place in range(len(changes)):
+        near = (starts[:place] < ends[place] + NEAR_S) & (starts[place] < ends[:place] + NEAR_S)
+        numbers[place] = (numbers[:place] + ~(brief[:place] & brief[place]))[near].max(initial=0)
+    rounds = np.tile(motion.angles, (numbers.max(initial=0) + 1, 1, 1))
+    for number, (rows, angles) in zip(numbers, changes, strict=True):
+        rounds[number:, rows] = angles
+    return rounds
+
+
+def following_rounds(
+    motion: HeadMotion, rounds: Iterable[Array], model: Model | PathLike | None = None, *, loop: bool = False
+) -> HeadMotion:
+    for angles in rounds:
+        motion = following(motion, angles, model, loop=loop)
+    return motion
 
 
 def _filled(motion: HeadMotion) -> HeadMotion:

@@ -23,7 +23,7 @@ from ..synthesis.notes.kinds import REACH_S, GestureNote, Hit, Hold, KinemeNote,
 from ..synthesis.notes.parsing import describe, kineme_cue, parse_note
 from ..synthesis.notes.transitions import Extent, Interval
 from ..synthesis.sequence import kineme_move
-from .accompanying import following, with_chest, with_eyes
+from .accompanying import following, following_rounds, rounds_of, with_chest, with_eyes
 from .generation import Performance, generate
 
 TIER = "notes"
@@ -44,11 +44,17 @@ def revise(
     """
     file, spans = (notes, read_notes(notes)) if isinstance(notes, str | os.PathLike) else (None, notes)
     revision = Revision(motion, direction or Direction(), model)
+    angles, changes = motion.angles, []
     with naming(file):
         for note in [parse_note(span) for span in spans]:
             with naming(describe(note)):
                 revision.apply(note)
-    return revision.result()
+            if motion.eyes is not None or motion.chest is not None:
+                before, angles = angles, revision.all_angles().copy()
+                rows = np.flatnonzero(((angles != before) & np.isfinite(angles)).any(axis=1))
+                changes.append((rows, angles[rows]))
+    rounds = [*rounds_of(motion, changes)[:-1], revision.all_angles()]
+    return following_rounds(motion, rounds, model, loop=revision.direction.loop)
 
 
 def redo(
@@ -67,7 +73,7 @@ def redo(
     with naming(motion.source.name):
         redone = revision.redo(start_s, end_s, revision.direction)
     new, first, last = redone.performance, redone.first_s, redone.last_s
-    motion = revision.result()
+    motion = following(motion, revision.all_angles(), model)
     motion = with_chest(motion, revision.direction.seed, model) if revision.direction.body else motion
 
     def placed(spans: list[Span]) -> list[Span]:
@@ -138,10 +144,7 @@ class Revision:
         self.period_s = motion.duration_s + self.frame_s if direction.loop and self.frame_s else np.inf
         self.kept: list[Interval] = []
 
-    def result(self) -> HeadMotion:
-        return following(self.motion, self._all_angles(), self.model, loop=self.direction.loop)
-
-    def _all_angles(self) -> Array:
+    def all_angles(self) -> Array:
         """Also those of the rows that repeat a time."""
         if self.distinct.all():
             return self.angles

@@ -11,7 +11,7 @@ from ..core.arrays import Array
 from ..motion import HeadMotion
 from ..retarget.gaze import carriage, eyes_for, gaze_of
 from ..retarget.solving import turns_at
-from .accompanying import following, with_chest, with_eyes
+from .accompanying import following_rounds, with_chest, with_eyes
 
 SLOWEST_HZ = 20
 
@@ -71,7 +71,7 @@ def _bytes(values: Array | None) -> bytes | None:
 
 
 def turns_of(played: Played, seconds: Array, weights: Array, look: Array | None, revised: Array | None = None) -> Array:
-    """`turns_at` for seconds from the take's first sample, with the head's angles `revised` by notes if given."""
+    """`turns_at` for seconds from the take's first sample, after the notes' rounds of `revised` angles if given."""
     return _turns(played, *map(_bytes, (seconds, weights, look, revised)))
 
 
@@ -80,9 +80,11 @@ def _turns(played: Played, seconds: bytes, weights: bytes, look: bytes | None, r
     """Kept, since an edit of a note needs those without notes and those of the edit before it."""
     motion, chest_amount = _shown(played)
     if revised:
-        noted = replace(played.motion, angles=np.frombuffer(revised).reshape(-1, 3))
-        angles = noted.angles if len(noted) == len(motion) else noted.at(motion.times).angles
-        motion = following(motion, angles, loop=played.loop)
+        noted = [
+            replace(played.motion, angles=own) for own in np.frombuffer(revised).reshape(-1, len(played.motion), 3)
+        ]
+        rounds = (own.angles if len(own) == len(motion) else own.at(motion.times).angles for own in noted)
+        motion = following_rounds(motion, rounds, loop=played.loop)
     times = motion.times[0] + np.frombuffer(seconds)
     toward = np.frombuffer(look).reshape(len(times), -1) if look else None
     return turns_at(motion, times, np.frombuffer(weights), toward, chest_amount, played.motion.eyes is not None)

@@ -137,6 +137,13 @@ def test_the_eyes_go_to_a_pose_in_one_saccade_if_they_were_about_to_move_anyway(
         assert not 0 < np.count_nonzero(yaw[:210] < -10) < 10
 
 
+def test_a_note_leaves_the_eyes_and_chest_of_an_earlier_note_nearby_alone():
+    take, first = completed(restless(30)), Span(10, 14, "redo anger")
+    before, after = (revise(take, notes) for notes in ([first], [first, Span(16.2, 17, "pose -6 28 5")]))
+    for name in "eyes", "blink", "chest":
+        assert_array_equal(*(getattr(own, name)[take.times < 14.2] for own in (before, after)))
+
+
 def test_a_redo_that_fills_a_gap_fills_it_in_every_column():
     angles = restless(10).angles
     angles[120:150] = np.nan
