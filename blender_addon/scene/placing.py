@@ -12,9 +12,9 @@ from .character import add_character, add_group_camera, add_lights
 
 APART_M = 0.66
 """From one character to the next."""
-TURNED_DEG = 36
+TURNED_DEG = 35
 """How far the outermost bodies turn from the camera toward the middle."""
-CHEAT = 0.55
+CHEAT = 0.5
 """Heads turn only this much of the way to each other, as actors' do before a camera, so that their faces show.
 The eyes do the rest."""
 TOPS = ("Jumper", "Shirt")

@@ -30,7 +30,7 @@ def _teeth(human: Human, jaw: str) -> Part:
     x, y = 28 * radius * np.sin(turn), front[:, 1].min() + 1 + 33 * (1 - radius * np.cos(turn))
     points = np.stack([x, y, bite + up * (height + 0.5 * gap * (height < 1))], axis=-1)
     colours = mix(ENAMEL * (1 - 0.4 * gap[:, None]), GUM, (height > 9) + 0 * gap)
-    colours = mix(colours, THROAT, np.maximum(0.92 * ramp(abs(turn), 0.15, 1.25), 0.8 * (sunk > 5)) + 0 * height)
+    colours = mix(colours, THROAT, np.maximum(0.92 * ramp(abs(turn), 0.55, 1.6), 0.8 * (sunk > 5)) + 0 * height)
     colours = colours * (1 if jaw == "upper" else 0.6)
     # The jaw is rigid, so what a face shape does to it is linear in the place.
     motion = np.linalg.lstsq(np.c_[place, np.ones(len(place))], human.shapes[helper], rcond=None)[0]
