@@ -61,7 +61,7 @@ def _varied(direction: Direction, voices: Sequence[Path], rng: np.random.Generat
         "tempo": (0.25, log_uniform(rng, 0.7, 1.45)),
         "stillness": (0.08, rng.uniform(0, 0.3)),
         "loop": (0.08, True),
-        "audio": (0.25, voices[rng.integers(len(voices))]),
+        "audio": (0.25, voices[int(rng.integers(len(voices)))]),
     }
     return replace(direction, **{name: value for name, (share, value) in changes.items() if rng.random() < share})
 

@@ -57,7 +57,7 @@ def split(folds: Folds, chosen: Selection, seed: int) -> Split:
         _check_speakers(chosen.clips)
     units = {"speaker": chosen.speakers, "clip": np.array(chosen.origins), "series": np.arange(len(chosen.clips))}
     groups = np.unique(units[folds.by], return_inverse=True)[1]
-    most = groups.max() + 1
+    most = int(groups.max()) + 1
     if folds.count and folds.count > most:
         raise KinemeError(f"{folds.count} folds by {folds.by} are too many: this corpus allows {most}")
     between = variance_between(groups, chosen) > BETWEEN

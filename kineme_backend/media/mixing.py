@@ -39,7 +39,7 @@ def mixed(sounds: Sequence[Placed], seconds: float) -> Iterator[Path | None]:
         total = np.memmap(Path(scratch, "sum"), np.float32, "w+", shape=(max(round(seconds * SOUND_HZ), 1), 2))
         for sound in sounds:
             _add(total, sound)
-        gain = 32_767 / max(total.max(), -total.min(), 1)
+        gain = 32_767 / max(float(total.max()), -float(total.min()), 1)
         with wave.open(str(path := Path(scratch, "mix.wav")), "wb") as file:
             file.setparams((2, 2, SOUND_HZ, 0, "NONE", ""))
             for first in range(0, len(total), SOUND_HZ):

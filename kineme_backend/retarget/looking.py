@@ -81,7 +81,7 @@ def _shifts(looks: Sequence[Look], targets: Mapping[str, Array], times: Array) -
     """The degrees that the gaze moves as each look begins."""
     shifts = [0.0]
     for old, new in pairwise(looks):
-        row = min(times.searchsorted(new.time), len(times) - 1)
+        row = min(int(times.searchsorted(new.time)), len(times) - 1)
         before, after = (targets[look.target][row] * _amount(look, "eyes") if look.target else 0 for look in (old, new))
         shifts.append(float(np.linalg.norm(after - before)))
     return shifts

@@ -151,7 +151,7 @@ def compare(design: Design, measures: Sequence[Measure], table: Array, permutati
     shuffled = model.shuffled_p(units, permutations, seed) if permutations and len(units) else [nan] * len(units)
     two = len(design.levels) == 2
     contrast, findings = " - ".join(design.levels[::-1]) if two else design.name, []
-    for index, values, by_shuffling in zip(varying, units, shuffled, strict=True):
+    for index, values, by_shuffling in zip(varying.tolist(), units, shuffled, strict=True):
         statistic, (variance, *freedoms) = float(model.statistic(values)), model.freedoms(values)
         parametric, explained = stats.f.sf(statistic, *freedoms), ((values @ model.tested) ** 2).sum()
         numbers = explained, statistic, *freedoms, parametric, by_shuffling, np.fmax(parametric, by_shuffling)

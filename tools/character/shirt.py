@@ -55,10 +55,10 @@ def _front(cloth: Part) -> list[Part]:
     placket = np.stack(np.broadcast_arrays(x, depth(z)[:, None] - lift, z[:, None]), axis=-1)
     parts = [_sewn(placket, cloth.colours[0] * np.where(lift < 0, 0.55, 1.05)[:, None], cloth)]
     turn = np.linspace(0, 2 * np.pi, 10, endpoint=False)
-    radius, lift = np.array([[0, 4, 5, 5], [4, 4.2, 3.6, 1]])[..., None]
+    radius, raised = np.array([[0, 4, 5, 5], [4, 4.2, 3.6, 1]])[..., None]
     for height in np.arange(top - 22, bottom, -BUTTONS_APART_MM):
         z = height + radius * np.sin(turn)
-        button = _sewn(np.stack([radius * np.cos(turn), depth(z) - lift, z], axis=-1), BUTTON, cloth, closed=True)
+        button = _sewn(np.stack([radius * np.cos(turn), depth(z) - raised, z], axis=-1), BUTTON, cloth, closed=True)
         parts.append(replace(button, materials=np.full(len(button.quads), "Buttons")))
     return parts
 
