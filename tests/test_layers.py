@@ -59,6 +59,7 @@ LAYERS = {
         "conversing",
         "ui",
         "menus",
+        "items",
         "properties",
         "operators",
         "registration",
