@@ -52,7 +52,7 @@ def main(archive, shared):
     do("import_motion", filepath="shake.csv", neutral="RECORDED")
     assert np.abs(yaws(rig) - shaking).max() < 0.1
     do("export_motion", filepath="shake.glb")
-    do("generate", emotion="joy", seed=1, frame_start=1, frame_end=240)
+    do("generate", emotion="joy", seed=1, frame_start=1, frame_end=240, body=False)
     assert np.ptp(yaws(rig)) > 0.1 and np.abs(yaws(rig) - shaking).max() > 1
     assert rig.kineme.take.version[0].isdigit()
     do("add_note", label="pose 0 30 0", frame_start=24)
